@@ -1,0 +1,7 @@
+# Sent when an action starts and when it ends.
+std_msgs/Header header
+uint32 id
+string action
+# running, succeeded, failed or interrupted.
+string state
+string reason

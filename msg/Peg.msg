@@ -1,0 +1,3 @@
+string name
+# The centre of the peg's top.
+geometry_msgs/Point top

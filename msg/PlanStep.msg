@@ -1,0 +1,2 @@
+# At most one action for each arm.
+string[] actions

@@ -1,0 +1,1 @@
+"""The `surgical-autonomy` command. Each module imports heavy libraries only when it runs."""

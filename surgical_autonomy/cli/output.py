@@ -1,0 +1,39 @@
+"""What every command shares: options, JSON or text output, progress, and exit statuses."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+NOT_SUCCEEDED = 1
+BAD_INPUT = 2
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+BoardFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A board file.")]
+AxiomsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Preconditions and executability conditions.")
+]
+ParamsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Settings that replace the default ones.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Seeds everything that is random.")]
+
+# Markup is off so that users' text stays text.
+results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+notices = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def finish(
+    fields: Mapping[str, object], *text: object, as_json: bool, succeeded: bool = True
+) -> None:
+    """Print a command's result, as JSON or as Rich renderables, and set the exit status."""
+    if as_json:
+        print(json.dumps(fields, allow_nan=False))
+    else:
+        for part in text:
+            results.print(part)
+    if not succeeded:
+        raise typer.Exit(NOT_SUCCEEDED)

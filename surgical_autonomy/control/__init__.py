@@ -1,0 +1,1 @@
+"""From an action and the scene to guarded servo setpoints."""

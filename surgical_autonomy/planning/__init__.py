@@ -1,0 +1,1 @@
+"""From fluents to a checked plan, and its monitored execution."""

@@ -1,0 +1,1 @@
+"""The simulated world: arms, rings, camera and scorer."""

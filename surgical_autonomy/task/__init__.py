@@ -1,0 +1,1 @@
+"""The values that all parts share: board, robot, scene, fluents, actions, plans and statuses."""

@@ -1,0 +1,67 @@
+"""Rigid poses. A transform is named `a_from_b`: it maps coordinates in b to coordinates in a."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.floating[Any]]
+UP = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """A position in metres and a rotation matrix."""
+
+    position: Array
+    rotation: Array
+
+    @classmethod
+    def from_quaternion(cls, position: ArrayLike, xyzw: ArrayLike) -> "Pose":
+        from scipy.spatial.transform import Rotation
+
+        return cls(np.array(position, dtype=float), Rotation.from_quat(xyzw).as_matrix())
+
+    def quaternion(self) -> Array:
+        """The rotation as x, y, z, w."""
+        from scipy.spatial.transform import Rotation
+
+        return np.asarray(Rotation.from_matrix(self.rotation).as_quat())
+
+    def __matmul__(self, other: "Pose") -> "Pose":
+        return Pose(self.rotation @ other.position + self.position, self.rotation @ other.rotation)
+
+    def inverse(self) -> "Pose":
+        return Pose(-self.rotation.T @ self.position, self.rotation.T)
+
+    def apply(self, points: Array) -> Array:
+        """Transform one point, or one in each row."""
+        return points @ self.rotation.T + self.position
+
+
+def length(vector: Array) -> float:
+    return math.hypot(*vector.tolist())
+
+
+def unit(vector: Array) -> Array:
+    return vector / length(vector)
+
+
+def cross(a: Array, b: Array) -> Array:
+    """The cross product of two vectors; `numpy.cross` is too slow for a 100 Hz loop."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+
+
+def frame_with_z(z_axis: Array) -> Array:
+    """A rotation whose third column is the given unit vector."""
+    x_axis = unit(cross(np.eye(3)[1 if abs(z_axis[1]) < 0.9 else 0], z_axis))
+    return np.column_stack([x_axis, cross(z_axis, x_axis), z_axis])
+
+
+def distance_to_circle(points: Array, circle: Pose, radius: float) -> Array:
+    """How far points are from a circle that lies in the xy plane of `circle`."""
+    local = (points - circle.position) @ circle.rotation
+    return np.asarray(np.hypot(np.hypot(local[..., 0], local[..., 1]) - radius, local[..., 2]))

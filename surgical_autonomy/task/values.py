@@ -1,0 +1,159 @@
+"""What passes between the parts. Times are seconds of ROS time; lengths are metres."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surgical_autonomy.task.atoms import Atom, Fluents
+from surgical_autonomy.task.geometry import Array, Pose
+
+
+@dataclass(frozen=True)
+class ArmState:
+    """An arm's measured or commanded state. As in CRTK, the pose is that of the jaw hinge."""
+
+    time: float
+    base_from_tool: Pose
+    jaw: float
+
+
+class Intrinsics(NamedTuple):
+    """A pinhole camera, in pixels. Pixel centres are whole numbers."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def project(self, points: Array) -> Array:
+        """The (column, row) of points given in the optical frame."""
+        return points[..., :2] / points[..., 2:] * np.array([self.fx, self.fy]) + (self.cx, self.cy)
+
+
+@dataclass(frozen=True)
+class CameraFrame:
+    """An RGB image and its aligned depth: whole millimetres (uint16) or metres (float32)."""
+
+    time: float
+    colour: NDArray[np.uint8]
+    depth: NDArray[np.uint16] | NDArray[np.float32]
+    intrinsics: Intrinsics
+
+
+@dataclass(frozen=True)
+class RingState:
+    """A ring in the board frame; its z axis is its normal. A hidden ring's pose is remembered."""
+
+    pose: Pose
+    visible: bool
+    peg: str | None
+    held_by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The rings, and the centres of the pegs' tops, as perceived."""
+
+    time: float
+    rings: dict[str, RingState]
+    pegs: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The fluents at one time, and the rings that are present, within reach or not."""
+
+    time: float
+    fluents: Fluents
+    rings: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Steps of at most one action an arm, and the time that search and check took."""
+
+    steps: tuple[tuple[Atom, ...], ...]
+    plan_ms: float
+
+    @property
+    def actions(self) -> list[Atom]:
+        return [action for step in self.steps for action in step]
+
+
+@dataclass(frozen=True)
+class AdoptedPlan:
+    """A plan that the robot began to follow, and why it needed one."""
+
+    time: float
+    plan: Plan
+    reason: str
+
+
+@dataclass(frozen=True)
+class ActionRequest:
+    time: float
+    id: int
+    action: Atom
+
+
+class ActionState(str, Enum):
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class ActionStatus:
+    """Sent when an action starts and when it ends."""
+
+    time: float
+    id: int
+    action: Atom
+    state: ActionState
+    reason: str
+
+
+class TaskState(str, Enum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    PAUSED = "paused"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    ABORTED = "aborted"
+
+    @property
+    def ended(self) -> bool:
+        return self in (TaskState.SUCCEEDED, TaskState.FAILED, TaskState.ABORTED)
+
+
+@dataclass(frozen=True)
+class TaskStatus:
+    """What the robot believes about the task. The arms move only while it is fresh and running."""
+
+    time: float
+    state: TaskState
+    reason: str
+    cause: str = ""
+    """For a task that failed, one word for the kind of failure."""
+    running: tuple[Atom, ...] = ()
+    actions_done: int = 0
+    actions_left: int = 0
+    handovers: int = 0
+    replans: int = 0
+
+
+@dataclass(frozen=True)
+class Score:
+    """The simulator's verdict, from the true state."""
+
+    time: float
+    success: bool
+    final: dict[str, str | None]
+    """The peg that each ring is on."""
+    collisions: tuple[str, ...]
