@@ -16,7 +16,7 @@ def other_arm(arm: str) -> str:
 
 
 class Atom(NamedTuple):
-    """A fluent or an action, such as `move(psm1,ring,red)`. An action's first argument is its arm."""
+    """A fluent or an action, such as `move(psm1,ring,red)`. Actions name their arm first."""
 
     name: str
     args: tuple[str, ...]

@@ -32,7 +32,8 @@ class Intrinsics(NamedTuple):
 
     def project(self, points: Array) -> Array:
         """The (column, row) of points given in the optical frame."""
-        return points[..., :2] / points[..., 2:] * np.array([self.fx, self.fy]) + (self.cx, self.cy)
+        focal, centre = np.array([[self.fx, self.fy], [self.cx, self.cy]])
+        return np.asarray(points[..., :2] / points[..., 2:] * focal + centre)
 
 
 @dataclass(frozen=True)
