@@ -1,0 +1,1 @@
+"""Bags, datasets and importers. Nothing here needs ROS."""
