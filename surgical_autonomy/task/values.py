@@ -80,6 +80,8 @@ class Plan:
 
     steps: tuple[tuple[Atom, ...], ...]
     plan_ms: float
+    shortest: bool = True
+    """Whether it is proven that no plan has fewer actions."""
 
     @property
     def actions(self) -> list[Atom]:

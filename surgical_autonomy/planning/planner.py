@@ -1,0 +1,114 @@
+"""From an observation to a shortest plan that clingo has checked."""
+
+import contextlib
+import functools
+import math
+import time
+from collections.abc import Callable
+
+from surgical_autonomy.planning.errors import Deadline, NoPlanError, PlanTimeoutError
+from surgical_autonomy.planning.reasons import why_ring_is_stuck, why_rings_are_stuck
+from surgical_autonomy.planning.relaxation import Relaxation, Track, jaws_track
+from surgical_autonomy.planning.ring_graph import RingGraph, RingView
+from surgical_autonomy.planning.rules import Rules
+from surgical_autonomy.planning.schedule import checked_steps
+from surgical_autonomy.planning.search import complete_search
+from surgical_autonomy.planning.transitions import Step, Transitions
+from surgical_autonomy.task.atoms import Atom, Fluents
+from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.layout import start_observation
+from surgical_autonomy.task.values import Observation, Plan
+
+__all__ = ["NoPlanError", "PlanTimeoutError", "Planner"]
+
+GRAPHS_KEPT = 40
+
+
+class Planner:
+    """Grounds the rules once, for one board. Use it from one thread only."""
+
+    def __init__(self, board: Board, rules: Rules, timeout: float) -> None:
+        self._timeout = timeout
+        self._transitions = Transitions(board, rules)
+        self._view = RingView(self._transitions)
+        self._graph = functools.lru_cache(GRAPHS_KEPT)(functools.partial(RingGraph, self._view))
+        self._rings = list(board.rings)
+        # One ring's graph serves them all, so the first plan need not wait for it.
+        ring = self._rings[0]
+        with contextlib.suppress(PlanTimeoutError):
+            for place in (ring, (board.center[0], board.center[1])):
+                state = self._known(start_observation(board, {ring: place}).fluents)
+                self._tracks(state, [ring], Deadline(timeout), shared=True)
+
+    def plan(self, observation: Observation, *, sequential: bool = False) -> Plan:
+        """Raises NoPlanError or PlanTimeoutError. A solved task gives no steps."""
+        began = time.perf_counter()
+        if unknown := sorted(observation.rings.difference(self._rings)):
+            raise NoPlanError(f"the board has no {unknown[0]} ring")
+        steps, shortest = self._find(
+            self._known(observation.fluents), observation.rings, sequential
+        )
+        return Plan(steps, 1000 * (time.perf_counter() - began), shortest)
+
+    def outcome(self, fluents: Fluents, action: Atom) -> Fluents | None:
+        """The fluents after this one action, or None if the rules forbid it."""
+        return self._transitions.after(self._known(fluents), (action,))
+
+    def solved(self, observation: Observation) -> bool:
+        """Whether the goal holds for every ring that is present."""
+        return self._transitions.all_done(self._known(observation.fluents), observation.rings)
+
+    def _known(self, fluents: Fluents) -> Fluents:
+        return self._transitions.fluents & fluents
+
+    def _find(
+        self, state: Fluents, present: frozenset[str], sequential: bool
+    ) -> tuple[tuple[Step, ...], bool]:
+        deadline = Deadline(self._timeout)
+        rings = [ring for ring in self._rings if ring in present]
+        check = functools.partial(
+            checked_steps, self._transitions, state, present, sequential=sequential
+        )
+        # The shared graph is too generous only where the rules treat rings differently.
+        for shared in (True, False):
+            tracks = self._tracks(state, rings, deadline, shared=shared)
+            for track in tracks:
+                if track.distances[track.start] == math.inf:
+                    raise NoPlanError(why_ring_is_stuck(state, track.name))
+            relaxation = Relaxation(tracks, deadline)
+            bound, route = relaxation.solve()
+            if route is not None:
+                actions = relaxation.actions(route)
+                if (steps := check(actions)) is not None:
+                    return steps, len(actions) == bound
+
+        lower_bound = self._lower_bound(rings, deadline)
+        found = complete_search(self._transitions, state, present, lower_bound, deadline)
+        if found is None or (steps := check(found[0])) is None:
+            left = [ring for ring in rings if not self._transitions.all_done(state, [ring])]
+            raise NoPlanError(why_rings_are_stuck(state, left))
+        return steps, found[1]
+
+    def _tracks(
+        self, state: Fluents, rings: list[str], deadline: Deadline, *, shared: bool
+    ) -> list[Track]:
+        fixed = state & self._transitions.fixed
+        graphs = {ring: self._graph(fixed, None if shared else ring) for ring in rings}
+        starts = {ring: graphs[ring].node(self._view.of(state, ring), deadline) for ring in rings}
+        return [
+            Track(ring, starts[ring], graph.legs, graph.claims, graph.distances(ring))
+            for ring, graph in graphs.items()
+        ] + [jaws_track(arm, blocked) for arm, blocked in self._view.jammed(state).items()]
+
+    def _lower_bound(self, rings: list[str], deadline: Deadline) -> Callable[[Fluents], float]:
+        bounds: dict[tuple[tuple[str, int], ...], float] = {}
+
+        @functools.cache
+        def lower_bound(state: Fluents) -> float:
+            tracks = self._tracks(state, rings, deadline, shared=False)
+            key = tuple((track.name, track.start) for track in tracks)
+            if key not in bounds:
+                bounds[key] = Relaxation(tracks, deadline).solve().bound
+            return bounds[key]
+
+        return lower_bound

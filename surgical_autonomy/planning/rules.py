@@ -1,0 +1,132 @@
+"""The three replaceable rule files, checked and joined into the program for one step."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import NamedTuple
+
+from clingo.ast import ASTType
+
+from surgical_autonomy.planning.syntax import RuleFile, Signature, parse
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.files import read_text, suggestion
+
+MAX_RULE_BYTES = 100_000
+
+_SORTS = {("arm", 1), ("ring", 1), ("peg", 1)}
+_FROM_STEP = {("holds", 1), ("next", 1)}
+_TO_STEP = {(name, 1) for name in ("fluent", "action", "fixed", "begins", "ends", "holds")}
+_DONE = ("done", 1)
+
+
+class Constant(NamedTuple):
+    """A name that a rule gives as an argument. Only a board can tell whether it is misspelt."""
+
+    signature: Signature
+    position: int
+    name: str
+    place: str
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Made by `load_rules`. The first three fields are the files' texts."""
+
+    axioms: str
+    domain: str
+    goal: str
+    program: str
+    """All three, with what links them to step.lp."""
+    constants: tuple[Constant, ...]
+    replaced: tuple[str, ...]
+    """The files that the user gave."""
+
+
+def packaged_rules(name: str) -> Path:
+    return Path(str(resources.files("surgical_autonomy.planning").joinpath(name)))
+
+
+def load_rules(
+    axioms: Path | None = None, *, domain: Path | None = None, goal: Path | None = None
+) -> Rules:
+    """Read the given files, and the packaged ones for the rest."""
+    given = {"axioms.lp": axioms, "domain.lp": domain, "goal.lp": goal}
+    paths = [path or packaged_rules(name) for name, path in given.items()]
+    texts = [read_text(path, MAX_RULE_BYTES) for path in paths]
+    axiom_file, domain_file, goal_file = map(parse, texts, map(str, paths))
+
+    fluents, actions = _declared(domain_file, "fluent"), _declared(domain_file, "action")
+    if _DONE not in goal_file.defined:
+        raise InputError(f"{goal_file.source}: no rule says when a ring is done: define done(C)")
+    _check_actions_are_chosen(axiom_file, actions)
+    _check_vocabulary(axiom_file, fluents | actions | _SORTS, actions, fluents)
+    _check_vocabulary(goal_file, fluents | _SORTS, {_DONE}, fluents | actions)
+    readable = fluents | actions | _SORTS | _FROM_STEP
+    _check_vocabulary(domain_file, readable, _TO_STEP, readable - _TO_STEP)
+
+    parts = [
+        axiom_file.text(axiom_file.defined - actions, "axioms_"),
+        domain_file.text(domain_file.defined - _TO_STEP, "domain_"),
+        goal_file.text(goal_file.defined - {_DONE}, "goal_"),
+        *(f"{term} :- holds({term})." for term in _patterns(fluents)),
+        *(f"occurs({term}) :- {term}." for term in _patterns(actions)),
+    ]
+    constants = tuple(
+        Constant(mention.signature, position, str(argument), f"{file.source}, line {mention.line}")
+        for file in (axiom_file, goal_file)
+        for mention in file.mentions
+        if mention.signature in fluents | actions
+        for position, argument in enumerate(mention.term.arguments)
+        if argument.ast_type in (ASTType.SymbolicTerm, ASTType.Function)
+    )
+    replaced = tuple(str(path) for path in given.values() if path)
+    return Rules(texts[0], texts[1], texts[2], "\n".join(parts), constants, replaced)
+
+
+def _declared(domain: RuleFile, kind: str) -> set[Signature]:
+    signatures = set()
+    for mention in domain.mentions:
+        if mention.defines and mention.signature == (kind, 1):
+            term = mention.term.arguments[0]
+            if term.ast_type != ASTType.Function or not term.name or not term.arguments:
+                raise domain.error(mention.line, f"expected {kind}(name(arguments))")
+            signatures.add((term.name, len(term.arguments)))
+    if not signatures:
+        raise InputError(f"{domain.source}: declares no {kind}: define {kind}/1")
+    return signatures
+
+
+def _check_actions_are_chosen(axioms: RuleFile, actions: set[Signature]) -> None:
+    for mention in axioms.mentions:
+        if mention.defines and mention.signature in actions and not mention.chosen:
+            cause = f"this would force the action; to permit it, write 0 {{ {mention.term} }} 1"
+            raise axioms.error(mention.line, cause)
+
+
+def _check_vocabulary(
+    file: RuleFile, inputs: set[Signature], outputs: set[Signature], reserved: set[Signature]
+) -> None:
+    """clingo takes an unknown predicate to be false, which would silently disable a rule."""
+    known = inputs | outputs | file.defined
+    used = {mention.signature for mention in file.mentions if not mention.defines}
+    for mention in file.mentions:
+        signature, label = mention.signature, _label(mention.signature)
+        if mention.defines and signature in reserved:
+            raise file.error(mention.line, f"{label} may be tested here, but not defined")
+        if signature not in known:
+            hint = suggestion(label, sorted(map(_label, known)))
+            raise file.error(mention.line, f"unknown predicate {label}; {hint}")
+        if signature not in used | outputs | inputs:
+            hint = suggestion(label, sorted(map(_label, outputs)))
+            raise file.error(mention.line, f"{label} is defined but never used; {hint}")
+
+
+def _label(signature: Signature) -> str:
+    return f"{signature[0]}/{signature[1]}"
+
+
+def _patterns(signatures: Iterable[Signature]) -> list[str]:
+    return [
+        f"{name}({','.join(f'X{i}' for i in range(arity))})" for name, arity in sorted(signatures)
+    ]
