@@ -82,10 +82,9 @@ begins(reachable(A,ring,C)) :- regripped(C), next(in_hand(A,ring,C)).
 begins(reachable(A,ring,C)) :- regripped(C), next(in_hand(B,ring,C)), next(at(B,center)), arm(A).
 begins(reachable(A,ring,C)) :- set_down(C,P), reachable(A,peg,P).
 
-% One ring a peg, and one ring a gripper.
+% One ring a peg.
 :- placed(C,P), on(ring,D,peg,P), C != D.
 :- placed(C,P), placed(D,P), C < D.
-:- grasp(A,ring,C), in_hand(A,ring,D), C != D.
 
 % The centre, and the space over a peg, take one arm or one held ring at a time.
 :- goes(A,S), stands(B,S), A != B, not partners(A,B).

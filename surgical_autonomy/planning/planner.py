@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from surgical_autonomy.planning.errors import Deadline, NoPlanError, PlanTimeoutError
-from surgical_autonomy.planning.reasons import why_ring_is_stuck, why_rings_are_stuck
+from surgical_autonomy.planning.reasons import why_start_is_impossible, why_ring_is_stuck, why_rings_are_stuck
 from surgical_autonomy.planning.relaxation import Relaxation, Track, jaws_track
 from surgical_autonomy.planning.ring_graph import RingGraph, RingView
 from surgical_autonomy.planning.rules import Rules
@@ -43,8 +43,8 @@ class Planner:
     def plan(self, observation: Observation, *, sequential: bool = False) -> Plan:
         """Raises NoPlanError or PlanTimeoutError. A solved task gives no steps."""
         began = time.perf_counter()
-        if unknown := sorted(observation.rings.difference(self._rings)):
-            raise NoPlanError(f"the board has no {unknown[0]} ring")
+        if reason := why_start_is_impossible(observation, self._rings):
+            raise NoPlanError(reason)
         steps, shortest = self._find(
             self._known(observation.fluents), observation.rings, sequential
         )

@@ -167,7 +167,7 @@ class Relaxation:
         stack: list[tuple[Nodes, Nodes, dict[str | int, int], Route]] = [
             ((0,) * len(legs), self._start, clocks, [])
         ]
-        visited = set()
+        visited: set[Nodes] = set()
         while stack and len(visited) < MAX_REORDERINGS:
             progress, nodes, clocks, ordered = stack.pop()
             if len(ordered) == len(route):

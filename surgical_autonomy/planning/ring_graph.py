@@ -92,7 +92,8 @@ class RingView:
     ) -> tuple[list[tuple[tuple[Atom, ...], Fluents]], set[str]]:
         """The next views, each with the action charged (if any); and the rings that are done."""
         focus = [self._focus[ring]] if ring else []
-        steps, finished = [], set()
+        steps = []
+        finished: set[str] = set()
         for answer in self._solver.solve(self._sees.only(view) + self._fixed.only(fixed) + focus):
             shown = defaultdict(list)
             for predicate, term in map(self._read, answer):
@@ -181,6 +182,7 @@ class RingGraph:
         useful = [
             leg
             for leg in legs.values()
-            if self._finished[leg.target] or len(leg.actions) < inner.get(leg.target, math.inf)
+            if len(leg.actions) < inner.get(leg.target, math.inf)
+            or self._finished[leg.target] - self._finished[start]
         ]
         return sorted(useful, key=lambda leg: (len(leg.actions), leg.actions, leg.needs))

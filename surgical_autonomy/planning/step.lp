@@ -15,6 +15,10 @@ next(F) :- holds(F), fixed(F).
 changes(F) :- next(F), not given(F).
 changes(F) :- given(F), not next(F).
 
+% One ring a gripper. This is no part of the replaceable domain, because the search relies on it.
+:- arm(A), 2 { holds(in_hand(A,ring,C)) }.
+:- arm(A), 2 { next(in_hand(A,ring,C)) }.
+
 % Assuming this allows at most one action.
 { sequential }.
 :- sequential, 2 { chosen(X) }.
