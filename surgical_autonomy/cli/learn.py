@@ -1,0 +1,141 @@
+"""`learn`: rules from a `.las` task."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from surgical_autonomy.cli.output import AsJson, finish, notices
+from surgical_autonomy.task.errors import InputError
+
+if TYPE_CHECKING:
+    from surgical_autonomy.learning import Progress, Result, Task
+
+MAX_TASK_BYTES = 100_000_000
+QUIET_SECONDS = 1.0
+LOG_SECONDS = 5.0
+
+
+def learn(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE...", help="The .las files of one task.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the rules here.")
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(min=0, metavar="S", help="Stop after this many seconds.")
+    ] = None,
+    max_body: Annotated[
+        int, typer.Option(min=0, max=50, help="Most body literals in a generated rule.")
+    ] = 3,
+    max_rule_length: Annotated[
+        int, typer.Option(min=1, max=50, help="Most head and body literals in a generated rule.")
+    ] = 5,
+    constraints: Annotated[bool, typer.Option(help="Generate constraints.")] = True,
+    choice_rules: Annotated[bool, typer.Option(help="Generate choice rules.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Learn the rules of least score from examples."""
+    from surgical_autonomy import learning
+    from surgical_autonomy.task.files import read_text
+
+    start = time.perf_counter()
+    texts = {str(path): read_text(path, MAX_TASK_BYTES) for path in sources}
+    if output:
+        _check_output(output, sources)
+    limits = learning.Limits(
+        max_body=max_body,
+        max_rule_length=max_rule_length,
+        constraints=constraints,
+        choice_rules=choice_rules,
+    )
+    named = ""
+    try:
+        task = learning.parse_task(texts, limits)
+        named = f"{', '.join(texts)}: "
+        with _progress() as show:
+            result = learning.learn(task, timeout, show)
+    except learning.TaskError as error:
+        raise InputError(f"{named}{error}") from error
+    for warning in (*result.warnings, *(() if task.examples else ["the task has no examples"])):
+        notices.print(f"warning: {named}{warning}")
+
+    succeeded = result.proven and result.score is not None
+    program = learning.format_rules(result)
+    if output and succeeded:
+        _write(output, program)
+    elif output:
+        notices.print(f"{output} was not written")
+    fields = {
+        "rules": [rule.text for rule in result.rules],
+        "score": result.score,
+        "uncovered": result.uncovered,
+        "seconds": round(time.perf_counter() - start, 3),
+        "proven": result.proven,
+        "needed_by": [rule.needed_by for rule in result.rules],
+        "conflict": result.conflict,
+        "stopped": result.stopped,
+    }
+    text = _no_hypothesis(task, result) if result.score is None else program.rstrip()
+    finish(fields, text, as_json=as_json, succeeded=succeeded)
+
+
+def _check_output(output: Path, sources: list[Path]) -> None:
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"{output}: expected a file in a folder that exists")
+    if output.suffix.lower() == ".las" or (output.exists() and any(map(output.samefile, sources))):
+        raise InputError(f"{output}: the rules would replace a task; name a .lp file")
+
+
+def _write(output: Path, program: str) -> None:
+    """An earlier file stays whole if writing fails."""
+    if output.exists() and not output.is_file():
+        output.write_text(program, encoding="utf-8")
+        return
+    target = output.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.write_text(program, encoding="utf-8")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _no_hypothesis(task: "Task", result: "Result") -> str:
+    if not result.proven:
+        return f"Stopped ({result.stopped}) before any hypothesis was found."
+    rules = f"No rules with a total cost up to {task.limits.max_penalty} (#max_penalty) cover"
+    if len(result.conflict) == 1:
+        return f"UNSATISFIABLE. {rules} the example {result.conflict[0]}."
+    which = f"these examples together: {', '.join(result.conflict)}"
+    return f"UNSATISFIABLE. {rules} {which if result.conflict else 'all the examples'}."
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[["Progress"], None]]:
+    """Shows a long search on a status line, or now and then in a log."""
+    status = notices.status("")
+    due = QUIET_SECONDS
+
+    def show(progress: "Progress") -> None:
+        nonlocal due
+        if progress.seconds < due:
+            return
+        best = "" if progress.score is None else f"; best score so far {progress.score}"
+        line = f"{progress.seconds:.0f} s: {progress.stage}{best}"
+        if notices.is_terminal:
+            status.update(line)
+            status.start()
+        else:
+            notices.print(line)
+            due += LOG_SECONDS
+
+    try:
+        yield show
+    finally:
+        status.stop()
