@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from surgical_autonomy.cli import dataset, learn, plan, simulate
 from surgical_autonomy.cli.output import BAD_INPUT, notices
 from surgical_autonomy.task.errors import InputError
 
@@ -14,6 +15,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+app.command()(simulate.run)
+app.command()(plan.plan)
+app.command()(simulate.evaluate)
+app.command()(learn.learn)
+app.add_typer(dataset.app, name="dataset")
 
 
 @app.callback()

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 NOT_SUCCEEDED = 1
 BAD_INPUT = 2
@@ -37,3 +40,18 @@ def finish(
             results.print(part)
     if not succeeded:
         raise typer.Exit(NOT_SUCCEEDED)
+
+
+def progress_bar() -> "Progress":
+    """A bar on standard error that shows only in a terminal, and is erased at the end."""
+    from rich import progress
+
+    return progress.Progress(
+        progress.BarColumn(20),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=notices,
+        transient=True,
+        disable=not notices.is_terminal,
+    )

@@ -65,3 +65,18 @@ def distance_to_circle(points: Array, circle: Pose, radius: float) -> Array:
     """How far points are from a circle that lies in the xy plane of `circle`."""
     local = (points - circle.position) @ circle.rotation
     return np.asarray(np.hypot(np.hypot(local[..., 0], local[..., 1]) - radius, local[..., 2]))
+
+
+def is_threaded(ring: Pose, radius: float, peg_top: Array, slack: float = 0.0) -> bool:
+    """Whether an upright peg, made taller by `slack`, passes through a ring of that radius."""
+    normal = ring.rotation[:, 2]
+    if abs(normal[2]) < 0.1:
+        return False
+    depth = float((peg_top - ring.position) @ normal / normal[2])
+    return depth > -slack and length(peg_top - depth * UP - ring.position) < radius
+
+
+def unit_circle(count: int) -> Array:
+    """Evenly spaced points on the unit circle in the xy plane."""
+    angles = np.linspace(0, math.tau, count, endpoint=False)
+    return np.column_stack([np.cos(angles), np.sin(angles), np.zeros(count)])

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,16 @@ Layout = dict[str, str | Point]
 
 _CHANCE_ON_BASE = 0.3
 _PLACEMENT_TRIES = 10_000
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """All that decides a simulated episode, besides the robot's own set-up."""
+
+    scene: str
+    layout: Layout
+    seed: int
+    conditions: str
 
 
 class _SceneFile(VersionedModel):

@@ -1,6 +1,6 @@
 """What passes between the parts. Times are seconds of ROS time; lengths are metres."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -150,6 +150,15 @@ class TaskStatus:
     handovers: int = 0
     replans: int = 0
 
+    def says_the_same_as(self, other: "TaskStatus") -> bool:
+        return replace(self, time=other.time) == other
+
+    def captions(self) -> list[str]:
+        """The running actions, or else what the task is doing instead."""
+        if self.state is TaskState.RUNNING:
+            return [str(action) for action in sorted(self.running, key=lambda each: each.args)]
+        return [f"{self.state.value}: {self.reason}"]
+
 
 @dataclass(frozen=True)
 class Score:
@@ -160,3 +169,19 @@ class Score:
     final: dict[str, str | None]
     """The peg that each ring is on."""
     collisions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ControllerStatus:
+    time: float
+    waiting_for: str
+    """Empty when the controller is ready."""
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """The board, settings and axioms of a recording, as texts by name."""
+
+    time: float
+    version: int
+    entries: dict[str, str]

@@ -1,0 +1,75 @@
+# Every setting and its default, by node. Units are metres, seconds and radians.
+# To change some, put just those in a file of the same shape, and pass it as params_file:=FILE to
+# the launch or --params-file FILE to a command.
+version: 1
+
+perception:
+  ros__parameters:
+    # A pixel counts toward a ring if it is this colourful and bright (0 to 1), and its hue is
+    # within hue_tolerance degrees of the ring's.
+    min_saturation: 0.4
+    min_brightness: 0.12
+    hue_tolerance: 20.0
+    # How far a peg may stand from its place in the board file.
+    peg_search_radius: 0.006
+    # How near a gripper must be to count as at something. It must go half as far again to leave.
+    at_distance: 0.003
+    # A ring is gone once its place has been in plain view, and empty, for this long.
+    forget_after: 0.5
+
+task_planner:
+  ros__parameters:
+    # One action at a time, instead of both arms at once.
+    sequential: false
+    plan_timeout: 10.0
+    # How long an action may take, and how long its effect may then take to show.
+    action_timeout: 60.0
+    effect_timeout: 1.0
+    # The task fails after this many replans with no further ring placed.
+    max_retries: 5
+    # The task pauses when the newest fluents are older than this.
+    fluents_timeout: 0.45
+
+arm_controller:
+  ros__parameters:
+    rate: 100.0
+    # Limits on the jaw hinge and the tips, as vector norms.
+    max_speed: 0.1
+    max_acceleration: 0.5
+    max_jerk: 8.0
+    max_turn_rate: 2.5
+    max_jaw_rate: 5.0
+    # How far above the pegs' tops a gripper travels.
+    travel_clearance: 0.009
+    # The guard's least gap between the two tools. Paths are planned with twice as much.
+    min_arm_gap: 0.002
+    # How far a gripper may go beyond its arm's region, and above the board.
+    workspace_margin: 0.015
+    workspace_height: 0.1
+    max_tracking_error: 0.005
+    # The arms hold when their state, the scene or the planner's heartbeat is older than this.
+    feedback_timeout: 0.15
+    scene_timeout: 0.45
+    heartbeat_timeout: 0.3
+
+recorder:
+  ros__parameters:
+    # Colour frames are JPEG of this quality, or PNG if lossless. Depth is always lossless.
+    colour_quality: 95
+    lossless_colour: false
+    # Further topics to record, of any type.
+    extra_topics: []
+
+simulator:
+  ros__parameters:
+    camera_rate: 10.0
+    image_width: 640
+    image_height: 480
+    vertical_field: 0.5236
+    # The scorer's limit for a tool pressing a peg or the board, in newtons.
+    collision_force: 3.0
+    conditions:
+      nominal:
+        # Standard deviations: in levels of 255, and in metres at a range of 0.25 m.
+        colour_noise: 3.0
+        depth_noise: 0.0003

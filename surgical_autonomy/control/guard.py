@@ -1,0 +1,104 @@
+"""The one check that every setpoint passes, whatever the axioms allow."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from surgical_autonomy.control.body import ToolBody, gap
+from surgical_autonomy.control.trajectory import Waypoint
+from surgical_autonomy.task import kinematics
+from surgical_autonomy.task.atoms import ARMS, other_arm
+from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.geometry import Array, Pose
+from surgical_autonomy.task.robot import Robot
+from surgical_autonomy.task.settings import ControllerSettings
+from surgical_autonomy.task.values import ArmState
+
+_FOLLOWING_DELAY = 0.1
+"""How long after a setpoint the arm may still be on its way there."""
+
+
+class _Passed(NamedTuple):
+    time: float
+    hinge_and_tip: Array
+
+
+class Guard:
+    """Each check returns what is wrong, or None."""
+
+    def __init__(self, board: Board, robot: Robot, settings: ControllerSettings) -> None:
+        self._board, self._robot, self._settings = board, robot, settings
+        self._bodies = {arm: ToolBody(robot, arm) for arm in ARMS}
+        kept = 3 + math.ceil((_FOLLOWING_DELAY + settings.feedback_timeout) * settings.rate)
+        self._passed: dict[str, deque[_Passed]] = {arm: deque(maxlen=kept) for arm in ARMS}
+
+    def begin(self, arm: str, rest: Waypoint, now: float) -> None:
+        """Start a stream from an arm that is at rest."""
+        self._passed[arm].clear()
+        self._passed[arm].extend([_Passed(now, self._hinge_and_tip(rest.pose))] * 2)
+
+    def admit(self, arm: str, setpoint: Waypoint, other: Waypoint, now: float) -> str | None:
+        """Check the next setpoint of a stream, given where the other arm is."""
+        limits, points = self._settings, self._hinge_and_tip(setpoint.pose)
+        last, earlier = self._passed[arm][-1].hinge_and_tip, self._passed[arm][-2].hinge_and_tip
+        if problem := self.check_pose(arm, setpoint):
+            return problem
+        if _longest(points - last) * limits.rate > limits.max_speed:
+            return f"{arm} would pass {limits.max_speed} m/s"
+        if _longest(points - 2 * last + earlier) * limits.rate**2 > limits.max_acceleration:
+            return f"{arm} would pass {limits.max_acceleration} m/s²"
+        own = self._bodies[arm].spheres(setpoint.pose, setpoint.jaw)
+        if (
+            gap(own, self._bodies[other_arm(arm)].spheres(other.pose, other.jaw))
+            < limits.min_arm_gap
+        ):
+            return f"{arm} would come within {1000 * limits.min_arm_gap:g} mm of the other arm"
+        self._passed[arm].append(_Passed(now, points))
+        return None
+
+    def check_pose(self, arm: str, setpoint: Waypoint) -> str | None:
+        """The checks that need no history, so that a whole path can pass them before it starts."""
+        tool, limits = self._robot.tool, self._settings
+        x, y, z = self._hinge_and_tip(setpoint.pose)[1].tolist()
+        if not math.isfinite(x + y + z + setpoint.jaw):
+            return f"the setpoint of {arm} is not finite"
+        if z < 0:
+            return f"{arm} would press the board"
+        inside = self._board.reach[arm].contains(x, y, limits.workspace_margin)
+        if not inside or z > limits.workspace_height:
+            return f"{arm} would be outside its workspace"
+        joints = kinematics.inverse(tool, self._robot.arms[arm].base_from_board @ setpoint.pose)
+        bounds = [*tool.joint_limits.items(), ("jaw", tool.jaw_limits)]
+        for value, (joint, (lowest, highest)) in zip([*joints, setpoint.jaw], bounds, strict=True):
+            if not lowest <= value <= highest:
+                return f"{arm} would pass the limit of its {joint} joint"
+        return None
+
+    def check_freshness(self, measured: dict[str, ArmState], now: float) -> str | None:
+        for arm in ARMS:
+            if (
+                arm not in measured
+                or abs(now - measured[arm].time) > self._settings.feedback_timeout
+            ):
+                return f"no fresh state from {arm}"
+        return None
+
+    def check_tracking(self, arm: str, measured: ArmState) -> str | None:
+        """Compare a moving arm with the setpoints that it should be following."""
+        hinge = self._robot.arms[arm].board_from_base.apply(measured.base_from_tool.position)
+        since = min(measured.time - _FOLLOWING_DELAY, self._passed[arm][-1].time)
+        recent = np.array([at[0] for time, at in self._passed[arm] if time >= since])
+        error = math.sqrt(((recent - hinge) ** 2).sum(axis=1).min())
+        if not error <= self._settings.max_tracking_error:
+            return f"{arm} is {1000 * error:.0f} mm from its setpoint"
+        return None
+
+    def _hinge_and_tip(self, pose: Pose) -> Array:
+        tip = pose.position + self._robot.tool.jaw_length * pose.rotation[:, 2]
+        return np.array([pose.position, tip])
+
+
+def _longest(vectors: Array) -> float:
+    return max(math.hypot(*vector) for vector in vectors.tolist())

@@ -1,0 +1,51 @@
+"""One camera frame as points in the board frame."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.geometry import Array, Pose
+from surgical_autonomy.task.values import CameraFrame
+
+Indices = NDArray[np.integer[Any]]
+
+
+class View:
+    def __init__(self, frame: CameraFrame, board_from_camera: Pose) -> None:
+        lens = frame.intrinsics
+        sizes = [frame.colour.shape[1::-1], frame.depth.shape[::-1], (lens.width, lens.height)]
+        if len(set(sizes)) > 1:
+            raise InputError(
+                "colour is {}x{}, depth {}x{} and the camera info {}x{}: ".format(*sum(sizes, ()))
+                + "use depth aligned to colour (align_depth.enable:=true on a RealSense)"
+            )
+        if not (lens.fx > 0 and lens.fy > 0):
+            raise InputError("the camera info has no focal length: calibrate the camera")
+        self.frame = frame
+        self.board_from_camera = board_from_camera
+        self.camera_from_board = board_from_camera.inverse()
+
+    def depth_at(self, columns: Indices, rows: Indices) -> Array:
+        """Depth in metres, with 0 where there is no reading."""
+        depth = self.frame.depth[rows, columns]
+        return depth * 0.001 if depth.dtype == np.uint16 else np.where(np.isfinite(depth), depth, 0)
+
+    def points_at(self, columns: Indices, rows: Indices) -> Array:
+        """The points seen at those pixels that have a depth."""
+        lens, depth = self.frame.intrinsics, self.depth_at(columns, rows)
+        x, y = (columns - lens.cx) / lens.fx * depth, (rows - lens.cy) / lens.fy * depth
+        return self.board_from_camera.apply(np.column_stack([x, y, depth])[depth > 0])
+
+    def pixels_of(self, points: Array) -> Indices:
+        """The (column, row) of points, which may be outside the image."""
+        pixels = self.frame.intrinsics.project(self.camera_from_board.apply(points))
+        return np.asarray(np.rint(pixels), int)
+
+    def share_in_plain_view(self, points: Array, tolerance: float) -> float:
+        """The share of points that are in the image with nothing in front of them."""
+        pixels = self.pixels_of(points)
+        inside = ((pixels >= 0) & (pixels < self.frame.intrinsics[:2])).all(axis=1)
+        depths = self.camera_from_board.apply(points[inside])[:, 2]
+        return int(np.sum(self.depth_at(*pixels[inside].T) > depths - tolerance)) / len(points)

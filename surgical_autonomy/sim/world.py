@@ -1,0 +1,128 @@
+"""The physics: two position-controlled PSMs, and rings that only contact and friction hold."""
+
+import math
+from importlib import resources
+
+import jinja2
+import mujoco
+import numpy as np
+
+from surgical_autonomy.task import kinematics
+from surgical_autonomy.task.board import Board, RingSize
+from surgical_autonomy.task.geometry import UP, Array, Pose, unit_circle
+from surgical_autonomy.task.layout import Layout, position
+from surgical_autonomy.task.robot import JOINTS, Robot
+from surgical_autonomy.task.settings import SimulatorSettings
+from surgical_autonomy.task.values import ArmState
+
+TICK = 0.01
+"""The period of the arms' state streams, as on a dVRK."""
+
+_STEPS_PER_TICK = 5
+_CAPSULES_PER_RING = 16
+_MESH_SEGMENTS = (32, 10)
+
+
+class World:
+    """Takes commands and reports states as a dVRK does. `ring_pose` is for the scorer alone."""
+
+    def __init__(
+        self, board: Board, robot: Robot, layout: Layout, settings: SimulatorSettings
+    ) -> None:
+        self.board, self.robot = board, robot
+        self.model = mujoco.MjModel.from_xml_string(_describe(board, robot, layout, settings))
+        self.data = mujoco.MjData(self.model)
+        self.rings = {ring: self.model.body(f"{ring} ring").id for ring in layout}
+        self._ticks = 0
+        self._lowest, self._highest = np.array(list(robot.tool.joint_limits.values())).T
+        self._joints: dict[str, Array] = {}
+        self._targets: dict[str, Array] = {}
+        count = len(JOINTS) + 2
+        for index, (name, arm) in enumerate(robot.arms.items()):
+            first = self.model.joint(f"{name} yaw").qposadr[0]
+            self._joints[name] = self.data.qpos[first : first + count]
+            self._targets[name] = self.data.ctrl[index * count : (index + 1) * count]
+            self.servo_cp(name, arm.base_from_board @ robot.parked(name))
+            self.servo_jaw(name, robot.tool.jaw_open)
+            self._joints[name][:] = self._targets[name]
+        mujoco.mj_forward(self.model, self.data)
+
+    @property
+    def time(self) -> float:
+        return self._ticks / round(1 / TICK)
+
+    def step(self) -> None:
+        mujoco.mj_step(self.model, self.data, _STEPS_PER_TICK)
+        # Stepping leaves the bodies' poses one step behind the joints, and the camera draws those.
+        mujoco.mj_kinematics(self.model, self.data)
+        self._ticks += 1
+
+    def servo_cp(self, arm: str, base_from_tool: Pose) -> None:
+        """Like a dVRK, this neither smooths the goal nor complains of one past a joint limit."""
+        joints = kinematics.inverse(self.robot.tool, base_from_tool)
+        roll = JOINTS.index("roll")
+        present = self._targets[arm][roll]
+        joints[roll] = present + math.remainder(joints[roll] - present, math.tau)
+        self._targets[arm][:-2] = np.minimum(np.maximum(joints, self._lowest), self._highest)
+
+    def servo_jaw(self, arm: str, opening: float) -> None:
+        lowest, highest = self.robot.tool.jaw_limits
+        self._targets[arm][-2:] = min(max(opening, lowest), highest) / 2
+
+    def joints(self, arm: str) -> list[float]:
+        return list(self._joints[arm][:-2].tolist())
+
+    def measured(self, arm: str) -> ArmState:
+        return self._state(self._joints[arm])
+
+    def setpoint(self, arm: str) -> ArmState:
+        return self._state(self._targets[arm])
+
+    def ring_pose(self, ring: str) -> Pose:
+        body = self.rings[ring]
+        return Pose(self.data.xpos[body].copy(), self.data.xmat[body].reshape(3, 3).copy())
+
+    def _state(self, values: Array) -> ArmState:
+        *joints, one_jaw, other_jaw = values.tolist()
+        return ArmState(self.time, kinematics.forward(self.robot.tool, joints), one_jaw + other_jaw)
+
+
+def _describe(board: Board, robot: Robot, layout: Layout, settings: SimulatorSettings) -> str:
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, autoescape=True)
+    environment.filters["numbers"] = lambda values: " ".join(map(str, np.ravel(values)))
+    environment.filters["wxyz"] = lambda at: " ".join(map(str, np.roll(at.orientation, 1)))
+    template = resources.files("surgical_autonomy.sim").joinpath("world.xml").read_text()
+    vertices, faces = _torus(board.ring_size)
+    return environment.from_string(template).render(
+        board=board,
+        robot=robot,
+        tool=robot.tool,
+        settings=settings,
+        timestep=TICK / _STEPS_PER_TICK,
+        field_degrees=math.degrees(settings.vertical_field),
+        rings={ring: position(board, place) for ring, place in layout.items()},
+        ring_corners=board.ring_size.radius * unit_circle(_CAPSULES_PER_RING),
+        ring_vertices=vertices,
+        ring_faces=faces,
+    )
+
+
+def _torus(size: RingSize) -> tuple[Array, list[tuple[int, int, int]]]:
+    """The smooth mesh that the camera sees; contact uses capsules, because it must be convex."""
+    around, across = _MESH_SEGMENTS
+    tube = size.section / 2 * unit_circle(across)
+    vertices = unit_circle(around)[:, None] * (size.radius + tube[:, :1]) + tube[:, 1:2] * UP
+
+    def index(i: int, j: int) -> int:
+        return i % around * across + j % across
+
+    faces = [
+        (index(i, j), *corners)
+        for i in range(around)
+        for j in range(across)
+        for corners in [
+            (index(i + 1, j), index(i + 1, j + 1)),
+            (index(i + 1, j + 1), index(i, j + 1)),
+        ]
+    ]
+    return vertices, faces

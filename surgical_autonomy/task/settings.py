@@ -1,0 +1,118 @@
+"""The types of the settings. Their defaults and meanings are in config/parameters.yaml."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.files import (
+    Document,
+    Model,
+    Name,
+    Number,
+    Positive,
+    VersionedModel,
+    packaged,
+    suggestion,
+)
+
+Fraction = Annotated[Number, Field(ge=0, le=1)]
+Distance = Annotated[Positive, Field(le=0.5)]
+Pixels = Annotated[int, Field(ge=64, le=4096)]
+
+
+class PerceptionSettings(Model):
+    min_saturation: Fraction
+    min_brightness: Fraction
+    hue_tolerance: Annotated[Positive, Field(le=180)]
+    peg_search_radius: Distance
+    at_distance: Distance
+    forget_after: Positive
+
+
+class PlannerSettings(Model):
+    sequential: bool
+    plan_timeout: Positive
+    action_timeout: Positive
+    effect_timeout: Positive
+    max_retries: Annotated[int, Field(ge=0)]
+    fluents_timeout: Positive
+
+
+class ControllerSettings(Model):
+    rate: Annotated[Number, Field(ge=20, le=1000)]
+    max_speed: Annotated[Number, Field(ge=0.001, le=1)]
+    max_acceleration: Annotated[Number, Field(ge=0.001, le=10)]
+    max_jerk: Annotated[Number, Field(ge=0.01, le=1000)]
+    max_turn_rate: Annotated[Number, Field(ge=0.01, le=10)]
+    max_jaw_rate: Annotated[Number, Field(ge=0.01, le=20)]
+    travel_clearance: Distance
+    min_arm_gap: Distance
+    workspace_margin: Distance
+    workspace_height: Distance
+    max_tracking_error: Distance
+    feedback_timeout: Positive
+    scene_timeout: Positive
+    heartbeat_timeout: Positive
+
+
+class Conditions(Model):
+    colour_noise: Annotated[Number, Field(ge=0, le=100)]
+    depth_noise: Annotated[Number, Field(ge=0, le=0.1)]
+
+
+class SimulatorSettings(Model):
+    camera_rate: Annotated[Positive, Field(le=100)]
+    image_width: Pixels
+    image_height: Pixels
+    vertical_field: Annotated[Positive, Field(lt=3)]
+    collision_force: Positive
+    conditions: dict[Name, Conditions]
+
+    def conditions_named(self, name: str) -> Conditions:
+        if name.lower() not in self.conditions:
+            raise InputError(f"unknown conditions '{name}'; {suggestion(name, self.conditions)}")
+        return self.conditions[name.lower()]
+
+
+class RecorderSettings(Model):
+    colour_quality: Annotated[int, Field(ge=1, le=100)]
+    lossless_colour: bool
+    extra_topics: list[Annotated[str, Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]]
+
+
+class Settings(VersionedModel):
+    perception: PerceptionSettings
+    task_planner: PlannerSettings
+    arm_controller: ControllerSettings
+    recorder: RecorderSettings
+    simulator: SimulatorSettings
+
+
+def load_settings(path: Path | None = None) -> Settings:
+    """The default settings, with those in `path` laid over them."""
+    return settings_from(Document.read(path) if path else Document("", {}, {}))
+
+
+def settings_from(document: Document) -> Settings:
+    defaults, changes = _by_node(Document.read(packaged("parameters.yaml"))), _by_node(document)
+    return replace(changes, data=_overlay(defaults.data, changes.data)).validate(Settings)
+
+
+def _by_node(document: Document) -> Document:
+    """A parameter file without its `ros__parameters` level."""
+    level = "ros__parameters"
+    data = {
+        node: section[level] if isinstance(section, dict) and set(section) == {level} else section
+        for node, section in document.data.items()
+    }
+    lines = {tuple(p for p in place if p != level): n for place, n in document.lines.items()}
+    return Document(document.source, data, lines)
+
+
+def _overlay(defaults: Any, changes: Any) -> Any:
+    if not (isinstance(defaults, dict) and isinstance(changes, dict)):
+        return changes
+    return defaults | {key: _overlay(defaults.get(key), value) for key, value in changes.items()}

@@ -1,0 +1,41 @@
+"""Everything that configures a run, loaded and checked before anything starts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from surgical_autonomy.planning.planner import Planner
+from surgical_autonomy.planning.rules import Rules, load_rules
+from surgical_autonomy.task.board import Board, load_board
+from surgical_autonomy.task.layout import Scenario, load_layout
+from surgical_autonomy.task.robot import Robot, load_robot
+from surgical_autonomy.task.settings import Settings, load_settings
+
+
+@dataclass(frozen=True)
+class Setup:
+    board: Board
+    robot: Robot
+    settings: Settings
+    rules: Rules
+
+    @classmethod
+    def load(
+        cls,
+        *,
+        board: Path | None = None,
+        robot: str = "sim",
+        params_file: Path | None = None,
+        axioms: Path | None = None,
+    ) -> "Setup":
+        """Read the given files, and the packaged ones for the rest."""
+        settings = load_settings(params_file)
+        return cls(load_board(board), load_robot(robot), settings, load_rules(axioms))
+
+    def scenario(
+        self, scene: str = "standard", seed: int = 0, conditions: str = "nominal"
+    ) -> Scenario:
+        self.settings.simulator.conditions_named(conditions)
+        return Scenario(scene, load_layout(scene, self.board, seed), seed, conditions)
+
+    def planner(self) -> Planner:
+        return Planner(self.board, self.rules, self.settings.task_planner.plan_timeout)

@@ -1,0 +1,50 @@
+"""Writes RGB frames as H.264 video, which browsers and desktop players open."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from surgical_autonomy.task.errors import InputError
+
+_FORMATS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
+_TIME_BASE = Fraction(1, 1000)
+
+
+class VideoWriter:
+    """A file is written only once the first frame comes. A stream is MP4."""
+
+    def __init__(self, target: Path | BinaryIO, rate: float) -> None:
+        suffix = target.suffix.lower() if isinstance(target, Path) else ".mp4"
+        if suffix not in _FORMATS:
+            raise InputError(f"{target}: a video's name must end in {', '.join(_FORMATS)}")
+        if isinstance(target, Path) and not target.parent.is_dir():
+            raise InputError(f"{target}: there is no folder {target.parent}")
+        # As a bare name, "http:x.mp4" would be a network address to FFmpeg.
+        where = str(target.resolve()) if isinstance(target, Path) else target
+        self._container = av.open(where, "w", format=_FORMATS[suffix])
+        options = {"preset": "veryfast", "crf": "25"}
+        self._stream = self._container.add_stream("libx264", max(round(rate), 1), options)
+        self._stream.pix_fmt = "yuv420p"
+        self._stream.codec_context.time_base = _TIME_BASE
+        self._last_pts = -1
+
+    def add(self, seconds: float, image: NDArray[np.uint8]) -> None:
+        """Add the frame that shows from that time. One that is not later than the last is skipped."""
+        pts = round(seconds / _TIME_BASE)
+        if pts <= self._last_pts:
+            return
+        if self._last_pts < 0:
+            self._stream.height, self._stream.width = (side // 2 * 2 for side in image.shape[:2])
+        frame = av.VideoFrame.from_ndarray(image, format="rgb24")
+        frame.pts, frame.time_base = pts, _TIME_BASE
+        self._last_pts = pts
+        self._container.mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        if self._last_pts >= 0:
+            self._container.mux(self._stream.encode())
+        self._container.close()
