@@ -7,12 +7,13 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import yaml
 import zstandard
 
+from surgical_autonomy.data.manifest import Loss
 from surgical_autonomy.data.storage import mcap_file, ros1_file, sqlite_file
 from surgical_autonomy.data.storage.records import (
     BATCH_BYTES,
@@ -25,23 +26,6 @@ from surgical_autonomy.data.storage.records import (
 from surgical_autonomy.task.errors import InputError
 
 _STORAGE_NAME = re.compile(r"(.*?)(_\d+)?\.(mcap|db3)(\.zstd)?")
-
-
-class Loss(NamedTuple):
-    """What a cut-off or damaged bag lacks."""
-
-    files: tuple[str, ...]
-    bytes: int
-    """Those known to be unusable or missing. A file does not say how much was never written."""
-    messages: int | None
-    """None unless an index or `metadata.yaml` says how many there were."""
-
-    def __str__(self) -> str:
-        messages = "an unknown number of" if self.messages is None else f"{self.messages:,}"
-        return (
-            f"{', '.join(self.files)}: cut off, damaged or missing; "
-            f"lost {messages} messages and at least {self.bytes:,} bytes"
-        )
 
 
 class BagReader:
@@ -118,7 +102,8 @@ class BagReader:
             expected = sum(filter(None, counts))
         found = sum(file.messages_found for file in self._files)
         missing = expected - found if expected is not None and expected >= found else None
-        return Loss(tuple(faulty), sum(file.bytes_lost for file in self._files), missing)
+        size = sum(file.bytes_lost for file in self._files)
+        return Loss(files=tuple(faulty), bytes=size, messages=missing)
 
     def _open(self, path: Path) -> StorageFile:
         name, complete = str(path), True
