@@ -83,8 +83,7 @@ begins(reachable(A,ring,C)) :- regripped(C), next(in_hand(B,ring,C)), next(at(B,
 begins(reachable(A,ring,C)) :- set_down(C,P), reachable(A,peg,P).
 
 % One ring a peg.
-:- placed(C,P), on(ring,D,peg,P), C != D.
-:- placed(C,P), placed(D,P), C < D.
+:- placed(_,P), 2 { next(on(ring,C,peg,P)) }.
 
 % The centre, and the space over a peg, take one arm or one held ring at a time.
 :- goes(A,S), stands(B,S), A != B, not partners(A,B).

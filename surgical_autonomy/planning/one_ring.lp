@@ -28,9 +28,9 @@ claims(at(A,ring,C),tip(A)) :- arm(A), ring(C).
 % The search counts on a claim only if no step that the rules allow can make it shareable.
 gains(C,R) :- claims(F,R), about(F,C,_), next(F), not holds(F).
 keeps(C,R) :- claims(F,R), about(F,C,_), next(F).
-shareable(R) :- gains(C,R), keeps(D,R), C != D.
-shareable(R) :- gains(C,R), gaining(D), C != D.
 gaining(C) :- gains(C,_).
+shareable(R) :- gains(_,R), 2 { keeps(C,R) }.
+shareable(R) :- gains(_,R), 2 { gaining(C) }.
 
 % Likewise for the rule that closed, empty jaws are of no use until they are released.
 jammed(A) :- holds(closed_gripper(A)), not holds(in_hand(A,ring,_)).

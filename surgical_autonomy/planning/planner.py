@@ -7,7 +7,11 @@ import time
 from collections.abc import Callable
 
 from surgical_autonomy.planning.errors import Deadline, NoPlanError, PlanTimeoutError
-from surgical_autonomy.planning.reasons import why_start_is_impossible, why_ring_is_stuck, why_rings_are_stuck
+from surgical_autonomy.planning.reasons import (
+    why_ring_is_stuck,
+    why_rings_are_stuck,
+    why_start_is_impossible,
+)
 from surgical_autonomy.planning.relaxation import Relaxation, Track, jaws_track
 from surgical_autonomy.planning.ring_graph import RingGraph, RingView
 from surgical_autonomy.planning.rules import Rules
@@ -22,6 +26,7 @@ from surgical_autonomy.task.values import Observation, Plan
 __all__ = ["NoPlanError", "PlanTimeoutError", "Planner"]
 
 GRAPHS_KEPT = 40
+WARM_UP_SECONDS = 30
 
 
 class Planner:
@@ -33,12 +38,8 @@ class Planner:
         self._view = RingView(self._transitions)
         self._graph = functools.lru_cache(GRAPHS_KEPT)(functools.partial(RingGraph, self._view))
         self._rings = list(board.rings)
-        # One ring's graph serves them all, so the first plan need not wait for it.
-        ring = self._rings[0]
         with contextlib.suppress(PlanTimeoutError):
-            for place in (ring, (board.center[0], board.center[1])):
-                state = self._known(start_observation(board, {ring: place}).fluents)
-                self._tracks(state, [ring], Deadline(timeout), shared=True)
+            self._warm_up(board)
 
     def plan(self, observation: Observation, *, sequential: bool = False) -> Plan:
         """Raises NoPlanError or PlanTimeoutError. A solved task gives no steps."""
@@ -58,6 +59,16 @@ class Planner:
         """Whether the goal holds for every ring that is present."""
         return self._transitions.all_done(self._known(observation.fluents), observation.rings)
 
+    def _warm_up(self, board: Board) -> None:
+        """One ring's graph serves them all, whatever the scene, so no plan need wait for it."""
+        deadline, ring = Deadline(WARM_UP_SECONDS), self._rings[0]
+        on_base = [(sum(area.x) / 2, sum(area.y) / 2) for area in board.reach.values()]
+        for place in (ring, board.center[:2], *on_base):
+            state = self._known(start_observation(board, {ring: place}).fluents)
+            self._tracks(state, [ring], deadline, shared=True)
+        # clingo prepares a program when it first solves it.
+        self._transitions.successors(frozenset())
+
     def _known(self, fluents: Fluents) -> Fluents:
         return self._transitions.fluents & fluents
 
@@ -76,7 +87,7 @@ class Planner:
                 if track.distances[track.start] == math.inf:
                     raise NoPlanError(why_ring_is_stuck(state, track.name))
             relaxation = Relaxation(tracks, deadline)
-            bound, route = relaxation.solve()
+            bound, route = relaxation.solve(for_two_arms=True)
             if route is not None:
                 actions = relaxation.actions(route)
                 if (steps := check(actions)) is not None:

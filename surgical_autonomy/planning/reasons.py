@@ -10,7 +10,11 @@ def why_start_is_impossible(observation: Observation, known_rings: Sequence[str]
     if unknown := sorted(observation.rings.difference(known_rings)):
         return f"the board has no {unknown[0]} ring"
     for arm in ARMS:
-        held = [ring for ring in known_rings if atom("in_hand", arm, "ring", ring) in observation.fluents]
+        held = [
+            ring
+            for ring in known_rings
+            if atom("in_hand", arm, "ring", ring) in observation.fluents
+        ]
         if len(held) > 1:
             return f"{arm} holds more than one ring: {', '.join(held)}"
     return None

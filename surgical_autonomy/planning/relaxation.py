@@ -15,6 +15,7 @@ from surgical_autonomy.task.atoms import ARMS, Atom, atom
 
 MAX_EXPANSIONS = 20_000
 MAX_REORDERINGS = 2_000
+MAX_VARIANTS = 4
 
 Nodes = tuple[int, ...]
 Route = list[tuple[int, Leg]]
@@ -55,15 +56,15 @@ class Relaxation:
     def __init__(self, tracks: Sequence[Track], deadline: Deadline) -> None:
         self._tracks = tracks
         self._deadline = deadline
+        self._all = range(len(tracks))
         self._start = tuple(track.start for track in tracks)
 
-    def solve(self) -> Estimate:
+    def solve(self, *, for_two_arms: bool = False) -> Estimate:
         """Group by group where that meets the bound; else all rings together."""
-        grouped = self._solve_by_groups()
+        grouped = self._solve_by_groups(for_two_arms)
         if grouped.bound == (math.inf if grouped.route is None else _length(grouped.route)):
             return grouped
-        everything = range(len(self._tracks))
-        joint = self._search(self._start, everything, everything)
+        joint = self._search(self._start, self._all, self._all)
         if joint.route is None and joint.bound < math.inf:
             return Estimate(max(joint.bound, grouped.bound), grouped.route)
         return joint
@@ -72,21 +73,22 @@ class Relaxation:
         """The route's actions, in an order that lets the arms work at the same time."""
         return [
             with_ring(action, self._tracks[index].name)
-            for index, leg in self._reorder(route)
+            for index, leg in self._reorder(route)[1]
             for action in leg.actions
         ]
 
-    def _solve_by_groups(self) -> Estimate:
+    def _solve_by_groups(self, for_two_arms: bool) -> Estimate:
         """The bound is the sum over groups, each alone on the board."""
-        everything = range(len(self._tracks))
-        jaws = [index for index in everything if self._tracks[index].optional]
+        jaws = [index for index in self._all if self._tracks[index].optional]
         nodes, bound = self._start, 0.0
         route: Route | None = []
         for group in self._groups():
-            found = self._search(nodes, group + jaws, everything).route
+            found = self._search(nodes, group + jaws, self._all).route
+            alone = sum(self._tracks[index].distances[self._start[index]] for index in group)
+            if for_two_arms and route is not None and found and _length(found) > alone:
+                found = self._quickest_variant(route, found, nodes, group + jaws)
             opened = [index for index, _ in found or () if index in jaws]
             jaws = [index for index in jaws if index not in opened]
-            alone = sum(self._tracks[index].distances[self._start[index]] for index in group)
             if found is None or _length(found) > alone:
                 alone = self._search(self._start, group + opened, group + opened).bound
             bound += alone
@@ -94,6 +96,19 @@ class Relaxation:
             for index, leg in found or ():
                 nodes = _moved(nodes, index, leg.target)
         return Estimate(bound, route)
+
+    def _quickest_variant(
+        self, before: Route, found: Route, nodes: Nodes, movers: list[int]
+    ) -> Route:
+        """Which ring is parked often leaves the actions as many, but changes the steps."""
+        others = (
+            self._search(nodes, movers, self._all, parked).route for parked in movers[:MAX_VARIANTS]
+        )
+        variants = [
+            found,
+            *(route for route in others if route and _length(route) == _length(found)),
+        ]
+        return min(variants, key=lambda route: self._reorder(before + route)[0])
 
     def _groups(self) -> list[list[int]]:
         """Rings that stand on what another needs for its shortest way, the largest group last."""
@@ -123,19 +138,24 @@ class Relaxation:
             taken |= self._tracks[index].claims[nodes[index]]
         return taken
 
-    def _search(self, start: Nodes, movers: Sequence[int], present: Sequence[int]) -> Estimate:
-        """A*, until the movers are done. The other tracks that are present stay where they are."""
+    def _search(
+        self, start: Nodes, movers: Sequence[int], present: Sequence[int], parked: int | None = None
+    ) -> Estimate:
+        """A*, until the movers are done. The other tracks that are present stay where they are.
+
+        With `parked`, only that ring may make a detour, and the bound means nothing.
+        """
         tracks = self._tracks
         left = sum(tracks[index].distances[start[index]] for index in movers)
-        order = itertools.count()
-        queue = [(left, left, next(order), start)]
+        # Ties go depth first, or a dead end would be tried once for every spare peg.
+        queue = [(left, 0, left, 0, start)]
         costs: dict[Nodes, float] = {start: 0}
         parents: dict[Nodes, tuple[Nodes, int, Leg]] = {}
-        for _ in range(MAX_EXPANSIONS):
+        for turn in range(1, MAX_EXPANSIONS):
             if not queue or queue[0][0] == math.inf:
                 return Estimate(math.inf, None)
             self._deadline.check()
-            total, left, _, nodes = heapq.heappop(queue)
+            total, _, left, _, nodes = heapq.heappop(queue)
             cost = total - left
             if cost > costs[nodes]:
                 continue
@@ -149,21 +169,23 @@ class Relaxation:
             for index in movers:
                 distances = tracks[index].distances
                 others_left = left - distances[nodes[index]]
+                free = parked in (None, index) or tracks[index].optional
+                longest = math.inf if free else distances[nodes[index]]
                 for leg in tracks[index].legs[nodes[index]]:
-                    if leg.needs & taken:
+                    if leg.needs & taken or len(leg.actions) + distances[leg.target] > longest:
                         continue
                     after, new_cost = _moved(nodes, index, leg.target), cost + len(leg.actions)
                     if new_cost < costs.get(after, math.inf):
                         costs[after], parents[after] = new_cost, (nodes, index, leg)
                         new_left = others_left + distances[leg.target]
-                        heapq.heappush(queue, (new_cost + new_left, new_left, next(order), after))
+                        entry = (new_cost + new_left, -turn, new_left, len(queue), after)
+                        heapq.heappush(queue, entry)
         return Estimate(queue[0][0] if queue else math.inf, None)
 
-    def _reorder(self, route: Route) -> Route:
-        """Always take the leg that can start soonest, and back out of deadlocks."""
-        everything = range(len(self._tracks))
-        legs = [[leg for owner, leg in route if owner == index] for index in everything]
-        clocks: dict[str | int, int] = dict.fromkeys([*ARMS, *everything], 0)
+    def _reorder(self, route: Route) -> tuple[float, Route]:
+        """The steps needed, roughly, and the order: always the leg that can start soonest."""
+        legs = [[leg for owner, leg in route if owner == index] for index in self._all]
+        clocks: dict[str | int, int] = dict.fromkeys([*ARMS, *self._all], 0)
         stack: list[tuple[Nodes, Nodes, dict[str | int, int], Route]] = [
             ((0,) * len(legs), self._start, clocks, [])
         ]
@@ -171,11 +193,11 @@ class Relaxation:
         while stack and len(visited) < MAX_REORDERINGS:
             progress, nodes, clocks, ordered = stack.pop()
             if len(ordered) == len(route):
-                return ordered
+                return max(clocks.values()), ordered
             if progress in visited:
                 continue
             visited.add(progress)
-            taken = self._taken(nodes, everything)
+            taken = self._taken(nodes, self._all)
             options = []
             for index, count in enumerate(progress):
                 if count == len(legs[index]) or (leg := legs[index][count]).needs & taken:
@@ -189,4 +211,4 @@ class Relaxation:
                 advanced = _moved(progress, index, progress[index] + 1)
                 moved = _moved(nodes, index, leg.target)
                 stack.append((advanced, moved, later, [*ordered, (index, leg)]))
-        return route
+        return math.inf, route

@@ -2,6 +2,7 @@
 
 import functools
 import heapq
+import itertools
 import math
 from collections import defaultdict
 from typing import NamedTuple
@@ -111,7 +112,9 @@ class RingGraph:
     """Numbered views and the legs between them, for one ring or (with None) for any ring."""
 
     def __init__(self, view: RingView, fixed: Fluents, ring: str | None) -> None:
-        self._view, self._fixed, self._ring = view, fixed, ring
+        self._view = view
+        # Cached so that work cut short by a time-out is not lost.
+        self._steps = functools.cache(functools.partial(view.steps, fixed=fixed, ring=ring))
         self._numbers: dict[Fluents, int] = {}
         self._edges: list[list[tuple[tuple[Atom, ...], int]]] = []
         self._finished: list[set[str]] = []
@@ -129,7 +132,7 @@ class RingGraph:
             deadline.check()
             seen = pending.pop()
             if seen not in new and seen not in self._numbers:
-                new[seen] = self._view.steps(seen, self._fixed, self._ring)
+                new[seen] = self._steps(seen)
                 pending.extend(after for _, after in new[seen][0])
         for seen in new:
             self._numbers[seen] = len(self._numbers)
@@ -163,9 +166,10 @@ class RingGraph:
         # Steps that free nothing can wait until just before the next one that does.
         inner: dict[int, int] = {}
         legs: dict[tuple[int, int], Leg] = {}
-        queue: list[tuple[int, tuple[Atom, ...], int]] = [(0, (), start)]
+        order = itertools.count()
+        queue: list[tuple[int, int, tuple[Atom, ...], int]] = [(0, next(order), (), start)]
         while queue:
-            _, actions, node = heapq.heappop(queue)
+            _, _, actions, node = heapq.heappop(queue)
             if node in inner:
                 continue
             inner[node] = len(actions)
@@ -173,7 +177,7 @@ class RingGraph:
                 longer = actions + action
                 frees = self.claims[node] & ~self.claims[target]
                 if not frees:
-                    heapq.heappush(queue, (len(longer), longer, target))
+                    heapq.heappush(queue, (len(longer), next(order), longer, target))
                 if target != start and (frees or self._finished[target]):
                     needs = (self.claims[node] | self.claims[target]) & ~self.claims[start]
                     known = legs.get((target, needs))

@@ -1,6 +1,6 @@
 """The three replaceable rule files, checked and joined into the program for one step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -21,11 +21,11 @@ _DONE = ("done", 1)
 
 
 class Constant(NamedTuple):
-    """A name that a rule gives as an argument. Only a board can tell whether it is misspelt."""
+    """A name in a rule. Only a board can tell whether it is misspelt."""
 
-    signature: Signature
-    position: int
     name: str
+    slot: tuple[str, int, int] | None
+    """The predicate, arity and position, if it stands in a fluent or action."""
     place: str
 
 
@@ -72,16 +72,21 @@ def load_rules(
         *(f"{term} :- holds({term})." for term in _patterns(fluents)),
         *(f"occurs({term}) :- {term}." for term in _patterns(actions)),
     ]
-    constants = tuple(
-        Constant(mention.signature, position, str(argument), f"{file.source}, line {mention.line}")
-        for file in (axiom_file, goal_file)
-        for mention in file.mentions
-        if mention.signature in fluents | actions
-        for position, argument in enumerate(mention.term.arguments)
-        if argument.ast_type in (ASTType.SymbolicTerm, ASTType.Function)
-    )
+    vocabulary = fluents | actions
+    constants = (*_constants(axiom_file, vocabulary), *_constants(goal_file, vocabulary))
     replaced = tuple(str(path) for path in given.values() if path)
     return Rules(texts[0], texts[1], texts[2], "\n".join(parts), constants, replaced)
+
+
+def _constants(file: RuleFile, vocabulary: set[Signature]) -> Iterator[Constant]:
+    for line, name in file.compared_names():
+        yield Constant(name, None, f"{file.source}, line {line}")
+    for term, signature, line, *_ in file.mentions:
+        for position, argument in enumerate(term.arguments):
+            is_name = argument.ast_type in (ASTType.SymbolicTerm, ASTType.Function)
+            if is_name and signature in vocabulary | (_SORTS - file.defined):
+                slot = (*signature, position) if signature in vocabulary else None
+                yield Constant(str(argument), slot, f"{file.source}, line {line}")
 
 
 def _declared(domain: RuleFile, kind: str) -> set[Signature]:

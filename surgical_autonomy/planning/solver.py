@@ -62,7 +62,13 @@ class Solver:
 
     def __init__(self, program: str) -> None:
         self._control = clingo.Control(
-            ["--warn=none", "--models=0", "--project=show", f"--solve-limit={MAX_CONFLICTS}"]
+            [
+                "--warn=none",
+                "--models=0",
+                "--project=show",
+                "--enum-mode=record",
+                f"--solve-limit={MAX_CONFLICTS}",
+            ]
         )
         self._control.enable_cleanup = False
         self._control.add(program)

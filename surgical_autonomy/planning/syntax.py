@@ -1,6 +1,8 @@
 """Parsing one rule file, and refusing whatever is not a plain rule."""
 
+import copy
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,6 +22,7 @@ _COMMENT_OR_STRING = re.compile(r'%\*.*?\*%|%[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOT
 # Parsing alone would follow an #include, so this is looked for in the text.
 _FORBIDDEN = re.compile(r"#\s*(?:script|include)|@|[^\t-\r -~]")
 _VERSION_LINE = re.compile(r"^[ \t]*%[ \t]*version[ \t:]*(\d{1,9})\s*$", re.I | re.M)
+_NAME = re.compile(r"(?<![\w#])[a-z]\w*")
 _MESSAGE = re.compile(r"<\w+>:(\d+):[\d:-]+ (?:error|note): (.*)")
 _HARMLESS = (ASTType.Comment, ASTType.ShowSignature, ASTType.ShowTerm, ASTType.Defined)
 
@@ -47,6 +50,18 @@ class RuleFile:
     def defined(self) -> set[Signature]:
         return {mention.signature for mention in self.mentions if mention.defines}
 
+    def compared_names(self) -> Iterator[tuple[int, str]]:
+        """Each constant in a comparison that no head of the file gives, with its line."""
+        given = {name for rule in self.rules for name in _NAME.findall(str(rule.head))}
+        for rule in self.rules:
+            for literal in rule.body:
+                if (
+                    literal.ast_type == ASTType.Literal
+                    and literal.atom.ast_type == ASTType.Comparison
+                ):
+                    for name in sorted(set(_NAME.findall(str(literal.atom))) - given):
+                        yield rule.location.begin.line, name
+
     def text(self, private: set[Signature], prefix: str) -> str:
         """The rules, with a prefix that keeps the private predicates apart from other files'."""
         terms = [mention.term for mention in self.mentions if mention.signature in private]
@@ -67,7 +82,7 @@ def parse(text: str, source: str) -> RuleFile:
         ast.parse_string(code, statements.append, logger=lambda _, line: messages.append(line))
         for statement in statements[1:]:
             if statement.ast_type == ASTType.Rule:
-                file.rules.extend(statement.unpool())
+                file.rules.extend(map(copy.deepcopy, statement.unpool()))
             elif statement.ast_type not in _HARMLESS:
                 line = statement.location.begin.line
                 raise file.error(line, f"only rules are allowed, not '{statement}'")
@@ -79,8 +94,20 @@ def parse(text: str, source: str) -> RuleFile:
         found = _MESSAGE.findall("\n".join(messages[:1])) or [("1", str(error))]
         raise file.error(int(found[0][0]), found[-1][1]) from error
     for rule in file.rules:
+        _anonymise_lone_variables(rule)
         file.mentions.extend(_mentions(file, rule))
     return file
+
+
+def _anonymise_lone_variables(rule: AST) -> None:
+    """clingo grounds a rule once for all the values of `_`, but once for each value of a name."""
+    counts = Counter(re.findall(r"[\w']+", str(rule)))
+    for literal in rule.body:
+        if literal.ast_type == ASTType.Literal and literal.atom.ast_type == ASTType.SymbolicAtom:
+            term = literal.atom.symbol
+            for argument in term.arguments if term.ast_type == ASTType.Function else ():
+                if argument.ast_type == ASTType.Variable and counts[argument.name] == 1:
+                    argument.name = "_"
 
 
 def _screen(file: RuleFile, text: str) -> str:

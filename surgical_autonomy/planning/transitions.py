@@ -63,13 +63,13 @@ class Transitions:
         for atom in self.fluents | self.actions:
             for position, name in enumerate(atom.args):
                 names.setdefault((atom.name, len(atom.args), position), set()).add(name)
-        for (predicate, arity), position, name, place in rules.constants:
-            known = names.get((predicate, arity, position), set())
+        for name, slot, place in rules.constants:
+            known = names.get(slot, set()) if slot else set().union(*names.values())
             if name not in known:
-                raise InputError(
-                    f"{place}: '{name}' cannot be argument {position + 1} of {predicate}/{arity}; "
-                    + suggestion(name, sorted(known))
-                )
+                cause = f"unknown name '{name}'"
+                if slot:
+                    cause = f"'{name}' cannot be argument {slot[2] + 1} of {slot[0]}/{slot[1]}"
+                raise InputError(f"{place}: {cause}; {suggestion(name, sorted(known))}")
 
 
 def _read(shown: clingo.Symbol) -> tuple[bool, Atom]:
