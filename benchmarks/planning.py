@@ -34,7 +34,7 @@ class AddStep(ast.Transformer):
 
 
 def plain_incremental(start, sequential):
-    """Ground one more step and solve, until the goal is met. Returns seconds and steps."""
+    """Ground one more step and solve, until the goal is met."""
     began = time.perf_counter()
     control = clingo.Control(["--warn=none"])
     one_step = step_program(BOARD, RULES).replace("{ given(F) } :- fluent(F).", "")
@@ -48,7 +48,7 @@ def plain_incremental(start, sequential):
     link = "given(F,t) :- next(F,t-1). #external last(t). :- last(t), ring(C,t), not done(C,t)."
     control.add("step", ["t"], link)
     control.ground([("base", [])])
-    for step in itertools.count():
+    for step in range(100):
         control.ground([("step", [clingo.Number(step)])])
         last = clingo.Function("last", [clingo.Number(step)])
         control.assign_external(last, True)
@@ -58,6 +58,7 @@ def plain_incremental(start, sequential):
             if handle.get().satisfiable:
                 return f"{time.perf_counter() - began:.1f} s, {step} steps"
         control.release_external(last)
+    return "no plan"
 
 
 def scenes(board, name, seeds):
@@ -77,20 +78,24 @@ def report(name, board, starts):
     began = time.perf_counter()
     planner = Planner(board, RULES, 60)
     start_up = time.perf_counter() - began
-    plans = [planner.plan(start) for start in starts]
+    plans, cpu_ms = [], []
+    for start in starts:
+        began = time.process_time()
+        plans.append(planner.plan(start))
+        cpu_ms.append(1000 * (time.process_time() - began))
     times = [plan.plan_ms for plan in plans]
     longest = max(plans, key=lambda plan: len(plan.actions))
     print(
         f"| {name} | {len(plans)} | {sum(plan.shortest for plan in plans)} "
         f"| {len(longest.actions)} / {len(longest.steps)} | {statistics.median(times):.1f} "
-        f"| {max(times):.1f} | {start_up:.2f} |",
+        f"| {max(times):.1f} | {max(cpu_ms):.1f} | {start_up:.2f} |",
         flush=True,
     )
 
 
 def time_planner():
     print("| Scenes | Plans | Proven shortest | Longest: actions / steps | Median ms ", end="")
-    print("| Worst ms | Start-up s |\n|---|---|---|---|---|---|---|")
+    print("| Worst ms | Worst CPU ms | Start-up s |\n|---|---|---|---|---|---|---|---|")
     for name in ("standard", "occupied", "scattered", "random"):
         report(name, BOARD, scenes(BOARD, name, SEEDS if name in ("scattered", "random") else [0]))
     orders = itertools.permutations(BOARD.rings)

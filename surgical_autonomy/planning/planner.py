@@ -19,7 +19,7 @@ from surgical_autonomy.planning.schedule import checked_steps
 from surgical_autonomy.planning.search import complete_search
 from surgical_autonomy.planning.transitions import Step, Transitions
 from surgical_autonomy.task.atoms import Atom, Fluents
-from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.board import Board, Point
 from surgical_autonomy.task.layout import start_observation
 from surgical_autonomy.task.values import Observation, Plan
 
@@ -63,7 +63,8 @@ class Planner:
         """One ring's graph serves them all, whatever the scene, so no plan need wait for it."""
         deadline, ring = Deadline(WARM_UP_SECONDS), self._rings[0]
         on_base = [(sum(area.x) / 2, sum(area.y) / 2) for area in board.reach.values()]
-        for place in (ring, board.center[:2], *on_base):
+        places: list[str | Point] = [ring, board.center[:2], *on_base]
+        for place in places:
             state = self._known(start_observation(board, {ring: place}).fluents)
             self._tracks(state, [ring], deadline, shared=True)
         # clingo prepares a program when it first solves it.

@@ -85,14 +85,14 @@ class Solver:
     def solve(self, assumptions: list[int], *, first: bool = False) -> list[list[clingo.Symbol]]:
         """The shown atoms of every answer set, or of the first."""
         answers = []
-
-        def keep(model: clingo.Model) -> bool:
-            answers.append(list(model.symbols(shown=True)))
-            return not first
-
-        result = self._control.solve(assumptions, on_model=keep)
-        if not (answers if first else None) and not result.exhausted:
-            raise PlanTimeoutError("the rules are too hard for clingo to decide even one step")
+        # Not on_model: Ctrl-C inside one of clingo's callbacks can end the process outright.
+        with self._control.solve(assumptions, yield_=True) as handle:
+            for model in handle:
+                answers.append(list(model.symbols(shown=True)))
+                if first:
+                    return answers
+            if not handle.get().exhausted:
+                raise PlanTimeoutError("the rules are too hard for clingo to decide even one step")
         return answers
 
 
