@@ -1,5 +1,6 @@
 """Plan and check, beside plain incremental clingo and an exhaustive search."""
 
+import gc
 import itertools
 import random
 import statistics
@@ -75,6 +76,7 @@ def interrupted(start, seed):
 
 def report(name, board, starts):
     """A new planner each time, so the worst case includes a first call."""
+    gc.collect()  # Frees the last planner now, not during a timed call.
     began = time.perf_counter()
     planner = Planner(board, RULES, 60)
     start_up = time.perf_counter() - began
