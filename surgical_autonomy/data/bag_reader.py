@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 import zstandard
 
@@ -66,7 +65,7 @@ class BagReader:
             channels = {key: topic for key, topic in file.topics.items() if topic.name in topics}
             pending, size = [], 0
             for batch in file.batches(channels):
-                if len(batch) and len(chosen := batch[np.isin(batch.channels, list(channels))]):
+                if len(chosen := batch.only(channels)):
                     pending.append(_uncompressed(file, chosen))
                     size += len(pending[-1].data)
                 if size >= BATCH_BYTES:

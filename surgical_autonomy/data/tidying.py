@@ -145,10 +145,11 @@ def aligned(
 
 
 def _usual_period(stream: Stream) -> float:
-    medians, weights = [], []
+    medians: list[float] = []
+    weights = []
     for nanoseconds, _ in stream.blocks():
-        steps = np.diff(np.sort(nanoseconds))
+        steps: Array = np.diff(np.sort(nanoseconds)).astype(float)
         if len(steps := steps[steps > 0]):
-            medians.append(np.median(steps / 1e9))
+            medians.append(np.median(steps).item() / 1e9)
             weights.append(1 + len(steps) // 256)
     return float(np.median(np.repeat(medians, weights))) if medians else 1.0

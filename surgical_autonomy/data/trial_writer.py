@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from surgical_autonomy.data import arrow
 from surgical_autonomy.data.manifest import SEGMENTS, TRIALS
 from surgical_autonomy.data.recording import Integers, Recording, Segment
 from surgical_autonomy.data.signals import POSE, TWIST
@@ -65,18 +66,20 @@ def write_trial(
                 zero = time[0]
                 labeller = _Labeller(recording.segments, epoch, zero)
             time = np.round(time - zero, 9)
-            columns = {"time": time, "stretch": stretches.astype(np.int32)}
-            columns |= dict.fromkeys(_NUMBERS, np.full(len(time), np.nan))
+            columns = {
+                "time": arrow.numbers(time),
+                "stretch": arrow.numbers(stretches.astype(np.int32)),
+            }
+            columns |= dict.fromkeys(_NUMBERS, arrow.numbers(np.full(len(time), np.nan)))
             columns |= _named(streams, values)
             columns |= labeller.columns(time, stretches)
             codes = np.zeros(len(time), np.int32)
-            columns |= {key: _categories(codes, [text]) for key, text in constants.items()}
-            writer.write_table(pa.table(columns, SCHEMA))
+            columns |= {key: arrow.categories(codes, [text]) for key, text in constants.items()}
+            writer.write_table(arrow.table(columns, SCHEMA))
             samples, last = samples + len(time), float(time[-1])
     assert labeller is not None
     segments = labeller.segments_until(round(last + min(pose.period for pose in poses), 9))
-    table = pa.Table.from_pylist([s._asdict() | {"trial": name} for s in segments], SEGMENT_SCHEMA)
-    pq.write_table(table, folder / SEGMENTS / path.name)
+    pq.write_table(_segment_table(segments, name), folder / SEGMENTS / path.name)
     gaps = ((start - zero, end - zero) for s in streams.values() for start, end in s.gaps)
     return {
         "start_ns": epoch + round(zero * 1e9),
@@ -109,15 +112,20 @@ def _tidy_streams(recording: Recording, epoch: int) -> tuple[dict[str, TidyStrea
     return streams, notes
 
 
-def _named(streams: Iterable[str], values: list[Array]) -> Iterator[tuple[str, Array]]:
+def _named(streams: Iterable[str], values: list[Array]) -> Iterator[tuple[str, Any]]:
     for stream, rows in zip(streams, values, strict=True):
         arm, kind = stream.split("_")
         names = (*POSE, *TWIST) if kind == "pose" else ("jaw",)
-        yield from zip((f"{arm}_{name}" for name in names), rows, strict=True)
+        yield from zip((f"{arm}_{name}" for name in names), map(arrow.numbers, rows), strict=True)
 
 
-def _categories(codes: Any, names: list[str]) -> Any:
-    return pa.DictionaryArray.from_arrays(codes, pa.array(names, pa.string()), mask=codes < 0)
+def _segment_table(segments: list[Segment], trial: str) -> Any:
+    columns = {"trial": arrow.texts([trial] * len(segments))}
+    for field in Segment._fields:
+        values = [getattr(segment, field) for segment in segments]
+        is_time = field in ("start", "end")
+        columns[field] = arrow.numbers(np.array(values, float)) if is_time else arrow.texts(values)
+    return arrow.table(columns, SEGMENT_SCHEMA)
 
 
 def _merged(spans: Iterable[tuple[float, float]], last: float) -> list[list[float]]:
@@ -156,7 +164,9 @@ class _Labeller:
         self._last_time, self._last_stretch = time[-1], stretches[-1]
         totals = np.bincount(codes[None] + 1, steps, len(names) + 1)[1:]
         self.seconds.update(dict(zip(names, totals.tolist(), strict=True)))
-        return {name: _categories(codes[arm], list(names)) for name, arm in _LABEL_COLUMNS.items()}
+        return {
+            name: arrow.categories(codes[arm], list(names)) for name, arm in _LABEL_COLUMNS.items()
+        }
 
     def segments_until(self, end: float) -> list[Segment]:
         return [

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from surgical_autonomy.data.adding import add
 from surgical_autonomy.data.dataset import Dataset
+from surgical_autonomy.data.importers import csv_blocks
 from surgical_autonomy.task.errors import InputError
 
 TIMES = np.arange(10) / 10
@@ -37,12 +38,16 @@ SAVED_AS = {
     "quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "reordered": each_line(lambda line: ",".join(["note", *line.split(",")[::-1]])),
     "ragged": each_line(lambda line: line.rstrip(",")),
+    "units": CLEAN.replace("label", "label\ns,m,m,m,-,-,-,-,[rad],"),
+    "numbered": each_line(lambda line: "#1," + line),
     "from R": CLEAN.replace(",\n", ",NA\n"),
 }
 
 
-@pytest.fixture
-def from_text(tmp_path, imported):
+@pytest.fixture(params=[150, 10**6])
+def from_text(tmp_path, imported, monkeypatch, request):
+    monkeypatch.setattr(csv_blocks, "BLOCK_CHARACTERS", request.param)
+
     def import_text(text, encoding="utf-8"):
         (tmp_path / "trial.csv").write_bytes(text.encode(encoding))
         return imported(tmp_path / "trial.csv")
@@ -72,14 +77,15 @@ def test_empty_cells_are_a_gap(from_text):
         (CLEAN.replace("psm1_qw", "psm1_w"), "line 1: no column 'psm1_qw'; rename 'psm1_w'"),
         (CLEAN.replace("label", "psm1_x"), "two columns 'psm1_x'"),
         (CLEAN.replace("time", "time [ms]"), "time must be in seconds"),
+        (CLEAN.replace("label", "label\ns,mm,mm,mm,,,,,,"), "line 2: psm1_x must be in metres"),
         (CLEAN.replace("0.003000000", "oops"), "line 5: psm1_x: 'oops' is not a number"),
         (CLEAN.replace("0.003000000", "30.0"), "line 5: psm1_x: '30.0' is not in metres"),
         (CLEAN.replace("0.003000000", '"1,234"'), "line 5: psm1_x: '1,234' has a comma"),
-        (CLEAN.replace("0.003000000", "0,003"), "line 5: 11 cells under 10 columns"),
+        (CLEAN.replace("0.003000000", "0,003"), "line 5: .*11 cells under 10 columns"),
         (CLEAN.replace("0.300000000", ""), "line 5: time: '' is not a number"),
         (CLEAN.replace("reach", '"reach', 1), "line 4.*not valid CSV"),
         (CLEAN + ROWS[0], "line 12: time: .* jumps back"),
-        (CLEAN + "1.0,0.01,-0.0", "line 12: 3 cells"),
+        (CLEAN + "1.0,0.01,-0.0", "line 12: .*3 cells"),
     ],
 )
 def test_a_bad_csv_is_refused_with_its_place(from_text, text, cause):

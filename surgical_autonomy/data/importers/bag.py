@@ -36,7 +36,7 @@ def read_bag(path: Path, recording: Recording, arms: Sequence[str] = ()) -> None
             for name in {topic.name for topic in channels.values()}:
                 # ROS 1 gives each publisher of a topic a channel of its own.
                 own = [key for key, topic in channels.items() if topic.name == name]
-                part = batch[np.isin(batch.channels, own)]
+                part = batch.only(own)
                 if name in streams:
                     stamps, values = stamps_and_values(channels[own[0]], part)
                     streams[name].append(stamps, values, part.nanoseconds)

@@ -15,7 +15,7 @@ MAX_TITLE_LINES = 100
 MAX_LINE_CHARACTERS = 100_000
 UNITS = {
     "time": ("s", "sec", "seconds"),
-    **{f"{arm}_{axis}": ("m", "metres", "meters") for arm in ARMS for axis in POSE[:3]},
+    **{f"{arm}_{axis}": ("m", "meters", "metres") for arm in ARMS for axis in POSE[:3]},
     **{f"{arm}_{part}": () for arm in ARMS for part in POSE[3:]},
     **{f"{arm}_jaw": ("rad", "radians") for arm in ARMS},
     "label": (),
@@ -52,10 +52,12 @@ def read_header(path: Path, file: TextIO) -> Header:
         separator = separator if separator in text else " "
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
         try:
-            return _checked(f"{path}, line {number}", Header(number, separator, 0, {}, []), cells)
+            header = _checked(f"{path}, line {number}", Header(number, separator, 0, {}, []), cells)
         except InputError as error:
             if near_miss is None or len(cells) > near_miss[0]:
                 near_miss = len(cells), error
+        else:
+            return _past_units(path, file, header)
     if near_miss:
         raise near_miss[1]
     raise InputError(f"{path}: found no header row with time, psm1_x, psm1_y and so on")
@@ -70,9 +72,8 @@ def _checked(place: str, header: Header, cells: list[str]) -> Header:
             header.ignored.extend([cell.strip()] if name else [])
         elif name in header.columns:
             raise InputError(f"{place}: there are two columns '{name}'")
-        elif unit and UNITS[name] and unit not in UNITS[name]:
-            raise InputError(f"{place}: {name} must be in {UNITS[name][-1]}, not '{unit}'")
         else:
+            _check_unit(place, name, unit)
             header.columns[name] = index
     arms = [arm for arm in ARMS if any(name.startswith(arm) for name in header.columns)]
     for name in ("time", *(f"{arm}_{part}" for arm in arms or ARMS[:1] for part in POSE)):
@@ -81,3 +82,21 @@ def _checked(place: str, header: Header, cells: list[str]) -> Header:
             hint = f"; rename '{near[0]}' if that is it" if near else ""
             raise InputError(f"{place}: no column '{name}'{hint}")
     return header._replace(width=len(cells))
+
+
+def _past_units(path: Path, file: TextIO, header: Header) -> Header:
+    """Check and pass over a row of units under the header, if there is one."""
+    position, line = file.tell(), file.readline(MAX_LINE_CHARACTERS)
+    if re.search(r"\d", line) or line.count(header.separator) != header.width - 1:
+        file.seek(position)
+        return header
+    cells = line.lower().split(header.separator)
+    for name, index in header.columns.items():
+        unit = cells[index].strip('#"()[]- \n')
+        _check_unit(f"{path}, line {header.line + 1}", name, unit)
+    return header._replace(line=header.line + 1)
+
+
+def _check_unit(place: str, name: str, unit: str | None) -> None:
+    if unit and UNITS[name] and unit not in UNITS[name]:
+        raise InputError(f"{place}: {name} must be in {UNITS[name][-1]}, not '{unit}'")

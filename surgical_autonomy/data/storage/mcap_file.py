@@ -44,7 +44,7 @@ class McapFile(StorageFile):
     def batches(self, channels: Collection[int]) -> Iterator[Batch]:  # noqa: ARG002
         self.messages_found = self.bytes_lost = 0
         with self.path.open("rb") as file:
-            for data in self._runs_of_records(file):
+            for data in filter(None, self._runs_of_records(file)):
                 batch, end = self._parse(data)
                 if end < len(data):
                     self.lose(len(data) - end)

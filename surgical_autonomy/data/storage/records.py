@@ -64,7 +64,8 @@ class Batch:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, rows: NDArray[Any]) -> "Batch":
+    def only(self, channels: Collection[int]) -> "Batch":
+        rows = (self.channels == np.array(list(channels))[:, None]).any(axis=0)
         columns = self.channels, self.nanoseconds, self.starts, self.ends
         return Batch(self.data, *(column[rows] for column in columns))
 
