@@ -133,7 +133,7 @@ def _progress() -> Iterator[Callable[["Progress"], None]]:
             status.start()
         else:
             notices.print(line)
-            due += LOG_SECONDS
+            due = progress.seconds + LOG_SECONDS
 
     try:
         yield show

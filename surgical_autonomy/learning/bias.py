@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from clingo import ast
 
 from surgical_autonomy.learning import trees
 from surgical_autonomy.learning.search import Grounding, Search
-from surgical_autonomy.learning.syntax import Literal, comparison
+from surgical_autonomy.learning.syntax import CACHED, Literal, comparison
 from surgical_autonomy.learning.values import TaskError
 
 _GIVEN = {("head", 1), ("body", 1), ("in_head", 1), ("lb", 1), ("ub", 1), ("constraint", 0)}
@@ -47,8 +48,7 @@ class Bias:
 
     def watches(self, shape: str, negated: bool) -> bool:
         """Whether such a body literal can change a verdict."""
-        name = None if comparison(shape) else shape.partition("(")[0].strip(" -")
-        return bool({(None, negated), (name, negated)} & self._watched)
+        return (None, negated) in self._watched or (_name(shape), negated) in self._watched
 
     def accepts(self, head: Head, body: Iterable[Literal]) -> bool:
         if not self._program:
@@ -82,10 +82,15 @@ class Bias:
         return bool(self._search.run(control, lambda _: False).satisfiable)
 
 
+@lru_cache(CACHED)
+def _name(shape: str) -> str | None:
+    return None if comparison(shape) else shape.partition("(")[0].strip(" -")
+
+
 def _describe(literal: Literal) -> str:
     text = literal._replace(negated=False).text(_VARIABLE)
     if sides := comparison(text):
-        text = 'compare({0},"{1}",{2})'.format(*sides)
+        text = 'compare({},"{}",{})'.format(*sides)
     return f"body(naf({text}))" if literal.negated else f"body({text})"
 
 

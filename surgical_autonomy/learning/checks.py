@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import astuple
+from functools import lru_cache
 
 import clingo
 
@@ -46,25 +47,30 @@ def refuse_unsupported(text: str, place: Place) -> None:
 
 def check_statements(located: Iterable[tuple[str, Place]]) -> None:
     """Raise for the first statement that clingo cannot parse, or finds unsafe."""
-    messages: list[str] = []
     for text, place in located:
         refuse_unsupported(text, place)
         if not syntax.STATEMENT.fullmatch(text):
             raise error_at(place, f"no full stop or closing quote after '{text[:40].strip()}'")
-        control = clingo.Control(["--warn=none"], logger=lambda _, text: messages.append(text))
-        try:
-            control.add(text)
-            control.ground([])
-        except RuntimeError as error:
-            report = "".join(messages) or str(error)
+        if report := _clingo_errors(text):
             found = re.search(r":(\d+):\S* error: (.*)", report)
             line, cause = (int(found[1]), found[2]) if found else (1, report)
             if unsafe := re.findall(r"note: '(.*)' is unsafe", report):
                 names = ", ".join("_" if name[0] == "#" else name for name in unsafe)
                 cause = f"unsafe variable {names}: it must occur in a positive body atom"
             shown = " ".join(text.split())[:100]
-            down = min(line - 1, text.count("\n"))
-            raise error_at(place, f"{cause}, in '{shown}'", down) from error
+            raise error_at(place, f"{cause}, in '{shown}'", min(line - 1, text.count("\n")))
+
+
+@lru_cache(syntax.CACHED)
+def _clingo_errors(statement: str) -> str:
+    messages: list[str] = []
+    control = clingo.Control(["--warn=none"], logger=lambda _, text: messages.append(text))
+    try:
+        control.add(statement)
+        control.ground([])
+    except RuntimeError as error:
+        return "".join(messages) or str(error)
+    return ""
 
 
 def check_weight(weight: int, name: str, place: Place) -> None:

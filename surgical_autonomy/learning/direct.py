@@ -10,15 +10,14 @@ from functools import cache
 
 from surgical_autonomy.learning import syntax
 from surgical_autonomy.learning.bias import Head
+from surgical_autonomy.learning.choice import choose_best, choose_briefly
 from surgical_autonomy.learning.frames import Frame, Position, Tables, Types, Values
 from surgical_autonomy.learning.search import Hypothesis, Rule, Search
 from surgical_autonomy.learning.shortlist import Shortlist, Slots
-from surgical_autonomy.learning.space import Node, Space, blemish, make_rule
+from surgical_autonomy.learning.space import Path, Space, blemish, make_rule
 from surgical_autonomy.learning.syntax import Literal, PlainLiteral, PlainRule, Signature
 from surgical_autonomy.learning.values import Task
 from surgical_autonomy.learning.worlds import NotDirectError, Roles, build_worlds
-
-BRIEF_CONFLICTS = 300
 
 _Body = tuple[Literal, ...]
 # Rules of one cost by the slots that they fire on. A listed candidate carries its own text.
@@ -39,7 +38,8 @@ class DirectMethod:
         self._worlds = build_worlds(task, _roles(listed, space), search)
         self._slots = Slots([len(world.wanted) for world in self._worlds])
         literals = {literal for rule in listed for literal in rule.body}
-        self._tables = Tables(self._worlds, {each.shape for each in (*literals, *space.forms)})
+        shapes = {each.shape for each in literals} | {form.shape for form in space.forms}
+        self._tables = Tables(self._worlds, shapes)
         self._type_at = self._add_types(literals)
         self._frames: dict[tuple[Head, Literal | None, Types], Frame] = {}
         self._evaluated: dict[int, _Found] = {}
@@ -52,26 +52,22 @@ class DirectMethod:
         if None in lost:
             return None
         max_cost = self._task.limits.max_penalty
-        shortlist, bound = Shortlist(live, self._slots), math.inf
-        selection = shortlist.selection(max_cost, self._search)
-        proven = selection.improve(BRIEF_CONFLICTS, self._offer)
+        shortlist = Shortlist(live, self._slots)
+        choice = choose_briefly(shortlist, max_cost, self._search, self._offer)
         for cost in sorted(self._space.costs() | set(self._listed)):
-            if selection.best is not None:
-                bound = min(bound, selection.score)
-            if cost >= bound or cost > max_cost or (any_will_do and bound < math.inf):
+            if cost >= choice.score or cost > max_cost or (any_will_do and choice.score < math.inf):
                 break
             self._search.stage = f"trying rules of cost {cost}"
-            if found := list(self._useful_rules(cost, shortlist, bound)):
+            if found := list(self._useful_rules(cost, shortlist, choice.score)):
                 self._fired.update(found)
                 shortlist.extend(found, self._search)
-                selection = shortlist.selection(max_cost, self._search)
-                proven = selection.improve(BRIEF_CONFLICTS, self._offer)
-        if not proven and not (any_will_do and selection.best is not None):
+                choice = choose_briefly(shortlist, max_cost, self._search, self._offer, choice)
+        if not choice.proven and not (any_will_do and choice.score < math.inf):
             self._search.stage = f"choosing among {len(shortlist.rules):,} rules"
-            selection.optimise(self._offer)
-        if selection.best is None:
+            choice = choose_best(shortlist, max_cost, self._search, self._offer, choice)
+        if choice.score == math.inf:
             return None
-        return Hypothesis(selection.score + sum(filter(None, lost)), tuple(selection.best))
+        return Hypothesis(int(choice.score) + sum(filter(None, lost)), tuple(choice.rules))
 
     def missed(self, rules: Sequence[Rule]) -> set[int]:
         fired = 0
@@ -119,33 +115,38 @@ class DirectMethod:
         space, tick = self._space, self._search.tick
         watched = {f.shape for f in space.forms if space.bias.watches(f.shape, f.negated)}
 
-        def grow(frame: Frame, body: _Body, node: Node, rows: int, fired: int) -> None:
-            left = length - len(body)
-            if left == 0:
-                if node.safe:
-                    found[fired].append((head, body, None))
-                return
+        def grow(frame: Frame, body: _Body, path: Path, rows: int, fired: int) -> None:
+            node, closing = path[-1], len(body) == length - 1
             tick()
             if not is_promising(fired) or space.is_hopeless(head, body, node):
                 return
             widened = {node.types: rows}
-            for literal, child in space.steps(node, left == 1):
+            for literal, child in space.steps(path, closing):
                 types = child.types
                 if types not in widened:
                     widened[types] = frame.widen(rows, node.types, types)
                 kept = widened[types] & frame.mask(literal, types)
-                idle = kept == rows and child.bound == node.bound and literal.shape not in watched
-                if kept and not idle:
-                    grow(frame, (*body, literal), child, kept, frame.fired(kept, types))
+                optional = literal.shape not in watched
+                if not kept or (optional and kept == rows and child.bound == node.bound):
+                    continue
+                narrower = frame.fired(kept, types)
+                if not closing:
+                    grow(frame, (*body, literal), (*path, child), kept, narrower)
+                elif not (optional and narrower == fired and node.safe):
+                    found[narrower].append((head, (*body, literal), None))
 
         root = space.root(head)
-        starts: list[tuple[_Body, Node]] = [((), root)]
+        starts: list[tuple[_Body, Path]] = [((), root)]
         if not head.atoms:
-            starts = [((literal,), node) for literal, node in space.steps(root, length == 1)]
-        for body, node in starts:
-            if not space.is_hopeless(head, body, node):
-                frame, rows = self._start(head, body, node.types)
-                grow(frame, body, node, rows, frame.fired(rows, node.types))
+            starts = [((first,), (*root, node)) for first, node in space.steps(root, length == 1)]
+        for body, path in starts:
+            if not space.is_hopeless(head, body, path[-1]):
+                frame, rows = self._start(head, body, path[-1].types)
+                fired = frame.fired(rows, path[-1].types)
+                if len(body) < length:
+                    grow(frame, body, path, rows, fired)
+                elif path[-1].safe:
+                    found[fired].append((head, body, None))
 
     def _evaluate_listed(self, cost: int) -> _Found:
         found: _Found = defaultdict(list)
@@ -216,7 +217,8 @@ class DirectMethod:
     def _add_types(self, listed: Iterable[PlainLiteral]) -> dict[Position, str]:
         """Listed rules declare no types, so holes that share a value are given one type."""
         forms = self._space.forms
-        for name in {kind for each in (*forms, *self._space.heads) for kind in each.types}:
+        declared = [form.types for form in forms] + [head.types for head in self._space.heads]
+        for name in {kind for types in declared for kind in types}:
             holes = (
                 (f, hole) for f in forms if f.binds for hole, k in enumerate(f.types) if k == name
             )

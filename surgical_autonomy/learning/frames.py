@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surgical_autonomy.learning import syntax
+from surgical_autonomy.learning.bits import pack
 from surgical_autonomy.learning.syntax import Literal
 from surgical_autonomy.learning.worlds import NotDirectError, World
 
@@ -161,7 +162,7 @@ class Frame:
         rows = layers * self._slots + places - self.offset
         self._columns = np.zeros((len(columns), self._rows), int)
         self._columns[:, rows] = columns
-        self.start = _pack(np.bincount(rows, minlength=1) > 0)
+        self.start = pack(np.bincount(rows, minlength=1) > 0)
 
     def mask(self, literal: Literal, types: Types) -> int:
         """The rows in which a literal holds, in a rule whose variables have these types."""
@@ -210,15 +211,11 @@ class Frame:
         self._width(types)
         sizes = [self._tables.sizes[kind] for kind in types[self._seeded :]]
         axes = [np.arange(size).reshape(-1, *[1] * (at + 1)) for at, size in enumerate(sizes)]
-        examples, *values = (*self._columns, *axes)
+        examples, values = self._columns[0], [*self._columns[1:], *axes]
         table = self._tables.table(literal.shape, tuple(types[n] for n in literal.variables))
         truth = np.empty((*sizes[::-1], self._rows), bool)
         truth[...] = table[(examples, *(values[n] for n in literal.variables))] != literal.negated
-        return _pack(truth)
-
-
-def _pack(truth: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(truth, bitorder="little").tobytes(), "little")
+        return pack(truth)
 
 
 def _require_room(bits: int) -> None:

@@ -86,7 +86,8 @@ class Search:
         with control.solve(list(assumptions), on_model=on_model, async_=True) as handle:
             while not handle.wait(REPORT_SECONDS / 2):
                 self.tick()
-            return handle.get()
+            result: clingo.SolveResult = handle.get()
+        return result
 
 
 class Grounding(clingo.Observer):

@@ -13,7 +13,9 @@ class Selection:
     """`chosen` holds one solver atom for each rule; `claimed`, the `claims` true with `best`."""
 
     def __init__(self, rules: Sequence[Rule], max_cost: int, search: Search) -> None:
-        self.control = clingo.Control(["--warn=none", "--models=0"])
+        self.control = clingo.Control(
+            ["--warn=none", "--models=0", "--opt-strategy=usc,oll,disjoint,stratify"]
+        )
         self.rules = rules
         self.best: list[Rule] | None = None
         self.score = 0
@@ -37,15 +39,9 @@ class Selection:
         else:
             backend.add_minimize(1, [(-literal, penalty)])
 
-    def improve(self, conflicts: int, on_rules: OnRules) -> bool:
-        """Look briefly for good rules. Returns whether `best` is then known to be optimal."""
-        return self._solve("bb,lin", str(conflicts), on_rules)
+    def optimise(self, on_rules: OnRules = lambda _: None, conflicts: int | None = None) -> bool:
+        """Make `best` optimal, or None if no rules will do. False if it took more conflicts."""
 
-    def optimise(self, on_rules: OnRules = lambda _: None) -> None:
-        """Make `best` optimal, or None if no choice of rules will do."""
-        self._solve("usc,oll,disjoint,stratify", "umax", on_rules)
-
-    def _solve(self, strategy: str, conflicts: str, on_rules: OnRules) -> bool:
         def on_model(model: clingo.Model) -> None:
             pairs = zip(self.chosen, self.rules, strict=True)
             self.best = [rule for atom, rule in pairs if model.is_true(atom)]
@@ -54,6 +50,6 @@ class Selection:
             on_rules(self.best)
 
         self.best = None
-        self.control.configuration.solver.opt_strategy = strategy  # type: ignore[union-attr]
-        self.control.configuration.solve.solve_limit = conflicts  # type: ignore[union-attr]
+        limit = str(conflicts or "umax")
+        self.control.configuration.solve.solve_limit = limit  # type: ignore[union-attr]
         return self._search.run(self.control, on_model).exhausted

@@ -2,19 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from surgical_autonomy.learning.bits import ones, transpose, weight
 from surgical_autonomy.learning.search import Rule, Search
 from surgical_autonomy.learning.selection import Selection
 from surgical_autonomy.learning.values import Example
-
-
-def ones(mask: int) -> Iterator[int]:
-    """The positions of the set bits."""
-    while mask:
-        position = mask.bit_length() - 1
-        yield position
-        mask ^= 1 << position
 
 
 class Slots:
@@ -33,9 +26,9 @@ class Shortlist:
 
     def __init__(self, examples: dict[int, Example], slots: Slots) -> None:
         self.rules: list[Rule] = []
-        self.helps = 0
+        self._helps = 0
         self._hurts = 0
-        self._examples = examples
+        self.examples = examples
         self._slots = slots
         self._fired: list[int] = []
         self._firing = [0] * slots.count
@@ -45,19 +38,19 @@ class Shortlist:
         for index, example in examples.items():
             spoil, supply = 1 << index, sum(1 << slot for slot in slots.wanted[index])
             helps, hurts = (supply, spoil) if example.positive else (spoil, supply)
-            self.helps |= helps
+            self._helps |= helps
             self._hurts |= hurts
             self._gains[example.penalty or math.inf] |= helps
             self._losses[example.penalty or math.inf] |= spoil * example.positive
 
     def is_promising(self, fired: int, cost: int) -> bool:
         """Whether a rule of this cost that fires on only some of these slots could be needed."""
-        return _weight(self._gains, fired) > cost and not self._is_dominated(fired, self._harmless)
+        return weight(self._gains, fired) > cost and not self._is_dominated(fired, self._harmless)
 
     def is_useful(self, fired: int, cost: int, bound: float) -> bool:
         """Whether such a rule could be needed for a score up to `bound`, given cheaper ones."""
-        loss = _weight(self._losses, fired)
-        if loss == math.inf or cost + loss > bound or _weight(self._gains, fired) <= cost:
+        loss = weight(self._losses, fired)
+        if loss == math.inf or cost + loss > bound or weight(self._gains, fired) <= cost:
             return False
         return not self._is_dominated(fired, (1 << len(self.rules)) - 1)
 
@@ -66,44 +59,55 @@ class Shortlist:
 
         def strongest_first(entry: tuple[Rule, int]) -> tuple[int, int, str]:
             rule, fired = entry
-            strength = (fired & self.helps).bit_count() - (fired & self._hurts).bit_count()
+            strength = (fired & self._helps).bit_count() - (fired & self._hurts).bit_count()
             return rule.blemish, -strength, rule.text
 
-        cheaper = (1 << len(self.rules)) - 1
-        for rule, fired in sorted(found, key=strongest_first):
+        found, cheaper = sorted(found, key=strongest_first), self._fired
+        self._index([fired for _, fired in found])
+        kept = 0
+        for index, (_, fired) in enumerate(found):
             search.tick()
-            bit = 1 << len(self.rules)
-            if not self._is_dominated(fired, (bit - 1) ^ cheaper):
-                self.rules.append(rule)
-                self._fired.append(fired)
-                self._harmless |= 0 if fired & self._hurts else bit
-                for slot in ones(fired & (self.helps | self._hurts)):
-                    self._firing[slot] |= bit
+            kept |= (not self._is_dominated(fired, kept)) << index
+        self.rules += [found[index][0] for index in ones(kept)]
+        self._index(cheaper + [found[index][1] for index in ones(kept)])
+        self._harmless = sum(
+            1 << i for i, fired in enumerate(self._fired) if not fired & self._hurts
+        )
 
-    def selection(self, max_cost: int, search: Search) -> Selection:
-        """The choice among these rules. Examples that no rule tells apart share their atoms."""
-        selection = Selection(self.rules, max_cost, search)
+    def needs(self, example: int) -> tuple[int, tuple[int, ...]]:
+        """The rules that spoil an example's match, and those that supply each wanted atom."""
+        suppliers = {self._firing[slot] for slot in self._slots.wanted[example]}
+        return self._firing[example], tuple(sorted(suppliers, key=int.bit_count))
+
+    def selection(self, max_cost: int, search: Search, among: int = -1) -> Selection:
+        """The choice among some rules. Examples that none tells apart share their atoms."""
+        kept = [index for index in range(len(self.rules)) if among >> index & 1]
+        selection = Selection([self.rules[index] for index in kept], max_cost, search)
+        unused = {index: -atom for index, atom in zip(kept, selection.chosen, strict=True)}
         alike: dict[tuple[int, frozenset[int]], list[Example]] = defaultdict(list)
-        for index, example in self._examples.items():
-            suppliers = frozenset(self._firing[slot] for slot in self._slots.wanted[index])
-            alike[self._firing[index], suppliers].append(example)
+        for index, example in self.examples.items():
+            spoilers, suppliers = self.needs(index)
+            alike[spoilers & among, frozenset(each & among for each in suppliers)].append(example)
         with selection.control.backend() as backend:
             idle: dict[int, int] = {}
-            for (spoilers, suppliers), examples in alike.items():
+            for (spoilers, needed), examples in alike.items():
                 search.tick()
-                for rules in (spoilers, *suppliers):
+                for rules in (spoilers, *needed):
                     if rules not in idle:
                         idle[rules] = backend.add_atom()
-                        backend.add_rule([idle[rules]], [-selection.chosen[i] for i in ones(rules)])
+                        backend.add_rule([idle[rules]], [unused[i] for i in ones(rules)])
                 matches = backend.add_atom()
-                backend.add_rule([matches], [idle[spoilers], *(-idle[each] for each in suppliers)])
+                backend.add_rule([matches], [idle[spoilers], *(-idle[each] for each in needed)])
                 for each in examples:
                     selection.require(backend, matches if each.positive else -matches, each.penalty)
         return selection
 
+    def _index(self, fired: list[int]) -> None:
+        self._fired, self._firing = fired, transpose(fired, self._slots.count)
+
     def _is_dominated(self, fired: int, among: int) -> bool:
         """Whether one of these rules helps wherever `fired` does, and hurts nowhere else."""
-        helped, spared = fired & self.helps, self._hurts & ~fired
+        helped, spared = fired & self._helps, self._hurts & ~fired
         while among:
             # A slot on which one rule falls short rules out all others that fall short there.
             rival = self._fired[(among & -among).bit_length() - 1]
@@ -114,8 +118,3 @@ class Shortlist:
             else:
                 return True
         return False
-
-
-def _weight(slots_by_penalty: dict[float, int], fired: int) -> float:
-    pairs = slots_by_penalty.items()
-    return sum(penalty * hit.bit_count() for penalty, slots in pairs if (hit := fired & slots))

@@ -6,7 +6,9 @@ as they appear. That reaches every rule, and few of them twice.
 
 import math
 import random
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice, product
 from typing import NamedTuple, TypeVar
 
@@ -35,16 +37,19 @@ class Form(NamedTuple):
 
 
 class Node(NamedTuple):
-    """What decides how a rule can grow. `bound` has a bit for each variable that is safe."""
+    """A rule's variables, with a bit in `bound` for each safe one, and its last literal's place."""
 
     types: tuple[str, ...]
     bound: int
-    last: tuple[int, tuple[int, ...]]
-    uses: tuple[int, ...]
+    safe: bool
+    last: tuple[int, tuple[int, ...]] = (-1, ())
+    mode: int = -1
 
-    @property
-    def safe(self) -> bool:
-        return self.bound == (1 << len(self.types)) - 1
+
+Step = tuple[Literal, Node]
+# The nodes that a rule has passed through, from the root.
+Path = tuple[Node, ...]
+_Placement = tuple[Literal, tuple[str, ...], int]
 
 
 class Space:
@@ -52,7 +57,7 @@ class Space:
         self.bias = Bias(task.bias, search)
         self._task, self._limits, self._search = task, task.limits, search
         self._placements: dict[tuple[Form, tuple[str, ...]], list[_Placement]] = {}
-        self._steps: dict[tuple[Node, bool], list[tuple[Literal, Node]]] = {}
+        self._steps: dict[tuple[tuple[str, ...], int, bool], list[Step]] = {}
         learned = {_name(mode.template) for mode in task.modes if mode.kind != "modeb"}
         self.forms = sorted(
             self._forms("modeb"),
@@ -94,15 +99,16 @@ class Space:
         return _limited(literals, "literals")
 
     @staticmethod
-    def root(head: Head) -> Node:
-        return Node(head.types, 0, (-1, ()), ())
+    def root(head: Head) -> Path:
+        return (Node(head.types, 0, not head.types),)
 
-    def steps(self, node: Node, closing: bool) -> list[tuple[Literal, Node]]:
+    def steps(self, path: Path, closing: bool) -> list[Step]:
         """The literals that can come next. A `closing` one has to leave the rule safe."""
-        if (node, closing) not in self._steps:
-            steps = self._extend(node, self.forms)
-            self._steps[node, closing] = [step for step in steps if not closing or step[1].safe]
-        return self._steps[node, closing]
+        key = (path[-1].types, path[-1].bound, closing)
+        if key not in self._steps:
+            steps = _limited(self._extend(path[-1], self.forms), "literals")
+            self._steps[key] = [step for step in steps if not closing or step[1].safe]
+        return self._following(path, self._steps[key])
 
     def is_hopeless(self, head: Head, body: Sequence[Literal], node: Node) -> bool:
         """Whether the bias rejects this rule and all that grow from it."""
@@ -118,14 +124,14 @@ class Space:
     def rules(self, cost: int) -> Iterator[Rule]:
         """All generated rules of one cost."""
 
-        def grow(head: Head, body: tuple[Literal, ...], node: Node, left: int) -> Iterator[Rule]:
+        def grow(head: Head, body: tuple[Literal, ...], path: Path, left: int) -> Iterator[Rule]:
             self._search.tick()
             if left == 0:
-                if node.safe and self.allows(head, body):
+                if path[-1].safe and self.allows(head, body):
                     yield make_rule(head, body)
-            elif not self.is_hopeless(head, body, node):
-                for literal, child in self.steps(node, left == 1):
-                    yield from grow(head, (*body, literal), child, left - 1)
+            elif not self.is_hopeless(head, body, path[-1]):
+                for literal, child in self.steps(path, left == 1):
+                    yield from grow(head, (*body, literal), (*path, child), left - 1)
 
         for head in self.heads_at(cost):
             yield from grow(head, (), self.root(head), cost - head.cost)
@@ -135,15 +141,15 @@ class Space:
         chance, total = random.Random(0), 0
         for _ in range(SIZE_PROBES if self.heads else 0):
             head = chance.choice(self.heads)
-            node, weight = self.root(head), len(self.heads)
+            path, weight = self.root(head), len(self.heads)
             for _ in range(self.longest_body(head)):
-                if not (steps := self.steps(node, False)):
+                if not (steps := self.steps(path, False)):
                     break
                 total += weight * sum(child.safe for _, child in steps)
                 # Early literals leave the most to follow, so they are tried more often.
                 odds = range(len(steps), 0, -1)
                 (index,) = chance.choices(range(len(steps)), odds)
-                node, weight = steps[index][1], weight * sum(odds) // odds[index]
+                path, weight = (*path, steps[index][1]), weight * sum(odds) // odds[index]
         return total // SIZE_PROBES
 
     def _forms(self, kind: str) -> list[Form]:
@@ -159,40 +165,41 @@ class Space:
         limits = self._limits
         if limits.constraints and self.forms:
             yield Head()
-        for atom, node in self._extend(self.root(Head()), self._forms("modeh")):
+        for atom, node in self._extend(Node((), 0, True), self._forms("modeh")):
             yield Head((atom,), node.types, None, 1)
         forms = self._forms("modeha") if limits.choice_rules else []
-        level: list[tuple[tuple[Literal, ...], Node]] = [((), self.root(Head()))]
+        level: list[tuple[tuple[Literal, ...], Path]] = [((), self.root(Head()))]
         for size in range(1, min(limits.max_head, limits.max_rule_length, MAX_RULE_LENGTH) + 1):
             grown = (
-                ((*atoms, atom), child)
-                for atoms, node in level
-                for atom, child in self._extend(node, forms)
+                ((*atoms, atom), (*path, child))
+                for atoms, path in level
+                for atom, child in self._following(path, list(self._extend(path[-1], forms)))
                 if atom not in atoms and (limits.multiple_head_variables or len(child.types) < 2)
             )
             level = _limited(grown, "heads")
-            for (atoms, node), high in product(level * (size >= limits.min_head), range(size + 1)):
+            for (atoms, path), high in product(level * (size >= limits.min_head), range(size + 1)):
                 for low in range(high + 1):
                     cost = size * sum(math.comb(size, true) for true in range(low, high + 1))
-                    yield Head(atoms, node.types, (low, high), cost)
+                    yield Head(atoms, path[-1].types, (low, high), cost)
 
-    def _extend(self, node: Node, forms: list[Form]) -> Iterator[tuple[Literal, Node]]:
+    def _extend(self, node: Node, forms: list[Form]) -> Iterator[Step]:
+        """In order, the literals that fit the variables of a node."""
         self._search.tick()
-        safe = node.safe
-        for rank in range(max(node.last[0], 0), len(forms)):
-            form = forms[rank]
-            recall, uses = self._task.modes[form.mode].recall, node.uses
-            if not form.binds and not safe:
-                return
-            if recall is not None:
-                if uses.count(form.mode) >= recall:
-                    continue
-                uses = (*uses, form.mode)
-            for literal, types, bits in self._place(form, node.types):
-                if (last := (rank, literal.variables)) > node.last:
-                    yield literal, Node(types, node.bound | bits, last, uses)
+        for rank, form in enumerate(forms):
+            if form.binds or node.safe:
+                for literal, types, bits in self._place(form, node.types):
+                    bound = node.bound | bits
+                    safe = bound == (1 << len(types)) - 1
+                    yield literal, Node(types, bound, safe, (rank, literal.variables), form.mode)
 
-    def _place(self, form: Form, known: tuple[str, ...]) -> list["_Placement"]:
+    def _following(self, path: Path, steps: list[Step]) -> list[Step]:
+        """Those steps that come later in the order, and whose recall is not used up."""
+        later = steps[bisect_right(steps, path[-1].last, key=lambda step: step[1].last) :]
+        used = [node.mode for node in path[1:]]
+        spent = {mode for mode in used if used.count(mode) == self._task.modes[mode].recall}
+        return [step for step in later if step[1].mode not in spent] if spent else later
+
+    def _place(self, form: Form, known: tuple[str, ...]) -> list[_Placement]:
         """The ways to put known and new variables into the holes of a form."""
         if (form, known) not in self._placements:
             ways: list[tuple[tuple[int, ...], tuple[str, ...]]] = [((), known)]
@@ -211,9 +218,6 @@ class Space:
                 if _obeys_flags(form, self._task.modes[form.mode].flags, variables)
             ]
         return self._placements[form, known]
-
-
-_Placement = tuple[Literal, tuple[str, ...], int]
 
 
 def make_rule(head: Head, body: Sequence[Literal]) -> Rule:
@@ -235,6 +239,7 @@ def blemish(head: Sequence[Literal], body: Sequence[Literal]) -> int:
     return 2 * len(parts[1:]) + sum(literal.negated for literal in body)
 
 
+@cache
 def _bits(variables: tuple[int, ...]) -> int:
     return sum({1 << number for number in variables})
 

@@ -1,6 +1,7 @@
 """The pieces of clingo's language that are quicker to read here than through its syntax tree."""
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -76,9 +77,9 @@ def located_statements(program: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
-@lru_cache(4096)
+@lru_cache(CACHED >> 3)
 def statements(program: str) -> tuple[str, ...]:
-    return tuple(text for _, text in located_statements(without_comments(program)))
+    return tuple(sys.intern(text) for _, text in located_statements(without_comments(program)))
 
 
 def split_terms(text: str) -> list[str]:

@@ -90,9 +90,9 @@ def build_worlds(task: Task, roles: Roles, search: Search) -> list[World]:
 def _apply(lines: list[str], worlds: list[World], search: Search) -> None:
     lines.append("_holds(E,A) :- _derived(E,A).")
     lines += [f"_given(E,A) :- {how}(E,A), _wanted(E,A)." for how in ("_derived", "_permitted")]
-    found = Grounding("\n".join(lines), search).control.symbolic_atoms
+    control = Grounding("\n".join(lines), search).control
     for name, arity in ("_derived", 2), ("_given", 2), ("_violated", 1):
-        for each in found.by_signature(name, arity):
+        for each in control.symbolic_atoms.by_signature(name, arity):
             if not each.is_fact:
                 raise NotDirectError
             index, *atom = each.symbol.arguments

@@ -7,6 +7,8 @@ from surgical_autonomy.learning.checks import check_task
 from surgical_autonomy.learning.reader import SETTINGS
 from surgical_autonomy.learning.values import Example, Limits, Mode, Result, Task
 
+RULES_VERSION = 1
+
 
 def format_task(task: Task) -> str:
     """The task as `.las`. Limits that the format cannot hold are named in the first comment."""
@@ -30,7 +32,7 @@ def format_task(task: Task) -> str:
 def format_rules(result: Result) -> str:
     """The learned rules, each under a comment that names the examples that need it."""
     standing = "the least possible" if result.proven else "NOT proven to be the least"
-    parts = [_comment(f"Score {result.score}, {standing}.")]
+    parts = [f"% version: {RULES_VERSION}", _comment(f"Score {result.score}, {standing}.")]
     if result.uncovered:
         parts.append(_comment(f"Not covered: {', '.join(result.uncovered)}"))
     for rule in result.rules:

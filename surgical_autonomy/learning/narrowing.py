@@ -1,0 +1,166 @@
+"""Makes a hard choice of rules easy: finds a good hypothesis, then drops rules that cannot beat it.
+
+The lower bound comes from cores. A positive and a negative example cannot both be covered unless a
+rule tells them apart, so one of their penalties or that rule's cost has to be paid. Each core takes
+an equal share from all that it may cost, and what a rule has left adds to the bound if it is used.
+"""
+
+import heapq
+import math
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import zip_longest
+from operator import or_
+
+from surgical_autonomy.learning.bits import ones, transpose, weight
+from surgical_autonomy.learning.search import Rule, Search
+from surgical_autonomy.learning.shortlist import Shortlist
+
+CORES_PER_EXAMPLE = 20
+ENOUGH_TWINS = 3
+FEW_RULES = 8
+EXAMPLES_PER_RULE = 15
+
+_MANDATORY = 1e15
+# How many rules a core holds, its examples, and its rules.
+_Core = tuple[int, tuple[int, ...], int]
+
+
+class Narrowing:
+    """Rules go by their index in the shortlist, and sets of rules or of examples are bit masks."""
+
+    def __init__(self, shortlist: Shortlist, max_cost: int, search: Search) -> None:
+        self._rules, self._max_cost, self._search = shortlist.rules, max_cost, search
+        self._examples = examples = list(shortlist.examples.values())
+        self._needs = [shortlist.needs(index) for index in shortlist.examples]
+        self._penalties = [example.penalty or _MANDATORY for example in examples]
+        self._positive = sum(1 << i for i, example in enumerate(examples) if example.positive)
+        self._by_penalty = _grouped(self._penalties)
+        # An effect has one bit for each example in each layer: spoilt, first atom supplied, ...
+        layers = list(zip_longest(*(suppliers for _, suppliers in self._needs)))
+        self._layers = [
+            sum(1 << i for i, rules in enumerate(each) if rules is not None) for each in layers
+        ]
+        columns = [spoilers for spoilers, _ in self._needs]
+        columns += [rules or 0 for layer in layers for rules in layer]
+        self._effects = transpose(columns, len(self._rules))
+
+    def climb(self, start: list[Rule]) -> tuple[float, list[Rule]]:
+        """Add, drop or swap one rule at a time while that lowers the score."""
+        chosen = {self._rules.index(rule) for rule in start}
+        best = self._cost(chosen) + weight(self._by_penalty, self._missed(self._effect(chosen)))
+        while True:
+            before = chosen
+            for kept in (before, *(before - {rule} for rule in sorted(before))):
+                self._search.tick()
+                cost, effect = self._cost(kept), self._effect(kept)
+                if (score := cost + weight(self._by_penalty, self._missed(effect))) < best:
+                    best, chosen = score, kept
+                for added, rule in enumerate(self._rules):
+                    missed = self._missed(effect | self._effects[added])
+                    score = cost + rule.cost + weight(self._by_penalty, missed)
+                    if score < best and cost + rule.cost <= self._max_cost:
+                        best, chosen = score, kept | {added}
+            if chosen is before:
+                rules = [self._rules[rule] for rule in sorted(chosen)]
+                return (best if best < _MANDATORY else math.inf), rules
+
+    def survivors(self, best: list[Rule], score: float) -> int:
+        """The rules that can be in a hypothesis that scores no more than `best` does."""
+        chosen = set(map(self._rules.index, best))
+        missed, seeds = self._missed(self._effect(chosen)), 0
+        for rule in chosen:
+            needing = self._missed(self._effect(chosen - {rule})) & ~missed
+            seeds |= sum(1 << index for index in ones(needing)[:EXAMPLES_PER_RULE])
+        live, before = (1 << len(self._rules)) - 1, 0
+        while live != before and live.bit_count() > FEW_RULES:
+            before = live
+            bound, costs, penalties = self._pack_cores(missed, seeds, live)
+            by_penalty = _grouped(penalties)
+            spoilable = self._effect(ones(live))
+            for rule in ones(live):
+                effect = self._effects[rule]
+                lost = (
+                    effect & self._positive | self._supplied(effect) & ~self._positive & ~spoilable
+                )
+                if bound + costs[rule] + weight(by_penalty, lost) > score:
+                    live ^= 1 << rule
+        return live
+
+    def _pack_cores(
+        self, missed: int, seeds: int, live: int
+    ) -> tuple[float, list[float], list[float]]:
+        """A lower bound on the score, and what remains of each cost and penalty."""
+        costs: list[float] = [rule.cost for rule in self._rules]
+        penalties, bound, spent = list(self._penalties), 0.0, 0
+        for group in (missed, seeds):
+            for _, examples, rules in sorted(self._cores(group, missed, live)):
+                if rules & spent or not all(penalties[index] for index in examples):
+                    continue
+                payers = ones(rules)
+                share = min([penalties[i] for i in examples] + [costs[rule] for rule in payers])
+                bound += share
+                for index in examples:
+                    penalties[index] -= share
+                for rule in payers:
+                    costs[rule] -= share
+                    spent |= (costs[rule] == 0) << rule
+        return bound, costs, penalties
+
+    def _cores(self, seeds: int, missed: int, live: int) -> Iterator[_Core]:
+        """For each of these examples, its smallest cores with examples that are covered."""
+        covered = missed ^ (1 << len(self._examples)) - 1
+        partners = [ones(covered & side) for side in (self._positive, ~self._positive)]
+        for index in ones(seeds):
+            self._search.tick()
+            positive = self._examples[index].positive
+            cores: list[_Core] = []
+            twins, after = 0, bisect(partners[positive], index)
+            for other in partners[positive][after:] + partners[positive][:after]:
+                pair = (index, other) if positive else (other, index)
+                if (apart := self._telling_apart(*pair)) is not None:
+                    apart &= live
+                    cores.append((apart.bit_count(), pair, apart))
+                    # A few partners that no rule tells apart are as good as any number.
+                    twins += not apart
+                    if twins == ENOUGH_TWINS:
+                        break
+            spoilers, suppliers = self._needs[index]
+            for rules in suppliers if positive else () if suppliers else [spoilers]:
+                cores.append(((rules & live).bit_count(), (index,), rules & live))
+            yield from heapq.nsmallest(CORES_PER_EXAMPLE, cores)
+
+    def _telling_apart(self, positive: int, negative: int) -> int | None:
+        """Rules of which one is needed to cover both examples, or None if none need be."""
+        (spoilers, suppliers), (apart, unwanted) = self._needs[positive], self._needs[negative]
+        if unwanted and not suppliers:
+            return None
+        apart &= ~spoilers
+        for rules in unwanted:
+            apart |= suppliers[0] & ~rules
+        return apart
+
+    def _cost(self, rules: Iterable[int]) -> int:
+        return sum(self._rules[rule].cost for rule in rules)
+
+    def _effect(self, rules: Iterable[int]) -> int:
+        return reduce(or_, (self._effects[rule] for rule in rules), 0)
+
+    def _supplied(self, effect: int) -> int:
+        supplied = (1 << len(self._examples)) - 1
+        for wanting in self._layers:
+            effect >>= len(self._examples)
+            supplied &= effect | ~wanting
+        return supplied
+
+    def _missed(self, effect: int) -> int:
+        return (self._supplied(effect) & ~effect) ^ self._positive
+
+
+def _grouped(penalties: list[float]) -> dict[float, int]:
+    groups: dict[float, int] = defaultdict(int)
+    for index, penalty in enumerate(penalties):
+        groups[penalty] |= 1 << index
+    return groups
