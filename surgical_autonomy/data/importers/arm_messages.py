@@ -17,7 +17,7 @@ _MAX_JAW_NAMES = 16
 def stamps_and_values(topic: Topic, batch: Batch) -> tuple[Integers, Array]:
     """Each message's stamp, and its pose or first joint position: NaN if it is malformed."""
     fields = _Fields(batch, is_cdr=topic.encoding == "cdr")
-    stamps = fields.take("i4")[:, 0] * np.int64(10**9)
+    stamps = fields.take("i4")[:, 0].astype(np.int64) * 10**9
     stamps += fields.take("u4")[:, 0]
     fields.skip_string()
     if topic.msgtype == JOINT_STATE:
