@@ -159,18 +159,31 @@ def public_tasks(folder: Path) -> None:
 def from_python(cases: list[tuple[str, int]], seed: int, noise: float) -> None:
     print(f"\n| Action, {noise:.0%} wrong labels | Examples | Score | Proven | Right on | CPU s |")
     print("|---|---|---|---|---|---|")
-    total = 0.0
     for action, count in cases:
         task = action_task(action, count, seed, noise)
         start = time.process_time()
         result = learn(task, TIMEOUT)
         seconds = time.process_time() - start
-        total += seconds
         right = agreement(action, [rule.text for rule in result.rules])
         print(
             f"| {action} | {count} | {result.score} | {result.proven} | {right} | {seconds:.2f} |"
         )
-    print(f"| all | | | | | {total:.2f} |")
+
+
+def six_actions(count: int, seed: int) -> None:
+    """A fresh interpreter reads and learns all six tasks."""
+    script = (
+        "import sys, pathlib; from surgical_autonomy.learning import Limits, learn, parse_task\n"
+        "texts = [path.read_text() for path in pathlib.Path(sys.argv[1]).iterdir()]\n"
+        "print(sum(learn(parse_task(text, Limits(max_body=4))).proven for text in texts))"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for index, action in enumerate(AXIOMS):
+            Path(folder, f"{index}.las").write_text(format_task(action_task(action, count, seed)))
+        seconds, proven = timed([sys.executable, "-c", script, folder])
+    print(
+        f"\n{count} examples each, with start-up: {proven.strip()} of 6 proven in {seconds:.2f} s"
+    )
 
 
 def flat(text: str) -> str:
@@ -203,7 +216,7 @@ def task_pair(action: str, count: int, seed: int, noise: float) -> tuple[str, st
 def beside_fastlas(executable: Path, seed: int) -> None:
     print("\n| Action | Examples | Noise | Our score | Its score | Ours, s | FastLAS, s | Ratio |")
     print("|---|---|---|---|---|---|---|---|")
-    cases = [(GRASP, 20, 0.0), (GRASP, 200, 0.0), (MOVE_RING, 1000, 0.0), (MOVE_RING, 200, 0.05)]
+    cases = [(GRASP, 20, 0.0), (GRASP, 200, 0.0), (MOVE_RING, 100, 0.0), (MOVE_RING, 100, 0.05)]
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "ours.las"), Path(folder, "theirs.las")
         for action, count, noise in cases:
@@ -231,6 +244,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=101)
     arguments = parser.parse_args()
     from_python([(action, 200) for action in AXIOMS], arguments.seed, 0.0)
+    six_actions(50, arguments.seed)
+    six_actions(200, arguments.seed)
     sizes = (500, 1000, 2000, 4000)
     cases = [(action, count) for action in (MOVE_RING, MOVE_PEG) for count in sizes]
     from_python(cases, arguments.seed, 0.05)

@@ -23,9 +23,11 @@ def choose_briefly(
     shortlist: Shortlist, max_cost: int, search: Search, offer: OnRules, known: Choice | None = None
 ) -> Choice:
     """A good choice that is no worse than the `known` one, with little effort spent on a proof."""
-    selection = shortlist.selection(max_cost, search)
-    if selection.optimise(offer, BRIEF_CONFLICTS):
-        return _optimum(selection)
+    # What was too hard to prove with fewer rules will be too hard with these.
+    if known is None or known.proven or known.score == math.inf:
+        selection = shortlist.selection(max_cost, search)
+        if selection.optimise(offer, BRIEF_CONFLICTS):
+            return _optimum(selection)
     narrowing = Narrowing(shortlist, max_cost, search)
     starts = [[], known.rules] if known and known.rules else [[]]
     score, rules = min(map(narrowing.climb, starts))

@@ -5,6 +5,7 @@ of that ground program to the selection, which must then find a matching answer 
 adds a copy with the guesses of an offending answer set fixed, which must then fail to match.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -18,6 +19,8 @@ from surgical_autonomy.learning.space import Space
 from surgical_autonomy.learning.values import Example, Task, TaskError
 
 GROWTH = 3
+
+_SHARED_HEAD = re.compile(r"(\d+ \{(?:[a-z\d_(),; ]|\bV\d+\b)+\} \d+) :- (\w.*)", re.S)
 
 
 class GeneralMethod:
@@ -117,8 +120,9 @@ class _SwitchedProgram(Grounding):
             tuple[bool, Sequence[int], Sequence[int], tuple[int, list[int]] | None]
         ] = []
         switches = f"#external _on(0..{len(rules) - 1}). [free]"
-        switched = (_switched(rule.text, number) for number, rule in enumerate(rules))
-        super().__init__("\n".join((text, switches, *switched, *_matching(examples))), search)
+        super().__init__(
+            "\n".join((text, switches, *_switched(rules), *_matching(examples))), search
+        )
         if any(len(head) > 1 and not choice for choice, head, _, _ in self._ground):
             raise TaskError("disjunctive heads are not supported: write them as choice rules")
         self.negatives = {index for index, example in examples.items() if not example.positive}
@@ -214,12 +218,20 @@ class _Copy(dict[int, int]):
         return [reached]
 
 
-def _switched(rule: str, number: int) -> str:
-    has_body = ":-" in rule and not rule[:-1].rstrip().endswith(":-")
-    if '"' in rule or not has_body:
-        (tree,) = trees.parse(rule)
-        return f"{tree.head} :- {'; '.join([f'_on({number})', *map(str, tree.body)])}."
-    return f"{rule[:-1]}; _on({number})."
+def _switched(rules: list[Rule]) -> Iterator[str]:
+    """Each rule behind its switch. Rules share a choice head, which grounds to many rules."""
+    heads: dict[str, str] = {}
+    for number, (_, _, text) in enumerate(rules):
+        if found := _SHARED_HEAD.fullmatch(text):
+            names = sorted(set(re.findall(r"\bV\d+\b", found[1])))
+            fires = heads.setdefault(found[1], f"_fires({','.join([str(len(heads)), *names])})")
+            yield f"{fires} :- _on({number}); {found[2]}"
+        elif '"' not in text and re.search(r":-\s*[^\s.]", text):
+            yield f"{text[:-1]}; _on({number})."
+        else:
+            (tree,) = trees.parse(text)
+            yield f"{tree.head} :- {'; '.join([f'_on({number})', *map(str, tree.body)])}."
+    yield from (f"{head} :- {fires}." for head, fires in heads.items())
 
 
 def _matching(examples: dict[int, Example]) -> Iterator[str]:

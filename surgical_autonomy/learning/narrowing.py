@@ -5,11 +5,11 @@ rule tells them apart, so one of their penalties or that rule's cost has to be p
 an equal share from all that it may cost, and what a rule has left adds to the bound if it is used.
 """
 
-import heapq
 import math
-from bisect import bisect
+import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import reduce
 from itertools import zip_longest
 from operator import or_
@@ -18,14 +18,33 @@ from surgical_autonomy.learning.bits import ones, transpose, weight
 from surgical_autonomy.learning.search import Rule, Search
 from surgical_autonomy.learning.shortlist import Shortlist
 
-CORES_PER_EXAMPLE = 20
-ENOUGH_TWINS = 3
+IDLE_ROUNDS = 4
 FEW_RULES = 8
 EXAMPLES_PER_RULE = 15
 
 _MANDATORY = 1e15
 # How many rules a core holds, its examples, and its rules.
 _Core = tuple[int, tuple[int, ...], int]
+
+
+@dataclass
+class _Packing:
+    """A lower bound on the score, and what remains of each cost and penalty."""
+
+    costs: list[float]
+    penalties: list[float]
+    bound: float = 0
+    spent: int = 0
+
+    def add(self, core: _Core) -> None:
+        examples, rules = core[1], ones(core[2])
+        share = min([self.penalties[i] for i in examples] + [self.costs[rule] for rule in rules])
+        self.bound += share
+        for index in examples:
+            self.penalties[index] -= share
+        for rule in rules:
+            self.costs[rule] -= share
+            self.spent |= (self.costs[rule] == 0) << rule
 
 
 class Narrowing:
@@ -70,67 +89,77 @@ class Narrowing:
     def survivors(self, best: list[Rule], score: float) -> int:
         """The rules that can be in a hypothesis that scores no more than `best` does."""
         chosen = set(map(self._rules.index, best))
-        missed, seeds = self._missed(self._effect(chosen)), 0
-        for rule in chosen:
-            needing = self._missed(self._effect(chosen - {rule})) & ~missed
-            seeds |= sum(1 << index for index in ones(needing)[:EXAMPLES_PER_RULE])
-        live, before = (1 << len(self._rules)) - 1, 0
-        while live != before and live.bit_count() > FEW_RULES:
-            before = live
-            bound, costs, penalties = self._pack_cores(missed, seeds, live)
-            by_penalty = _grouped(penalties)
+        missed = self._missed(self._effect(chosen))
+        needing = {
+            rule: ones(self._missed(self._effect(chosen - {rule})) & ~missed)
+            for rule in sorted(chosen)
+        }
+        live, idle_rounds, chance = (1 << len(self._rules)) - 1, 0, random.Random(0)
+        while idle_rounds < IDLE_ROUNDS and live.bit_count() > FEW_RULES:
+            before = live.bit_count()
+            packing = self._pack(missed, needing, live, chance)
+            by_penalty = _grouped(packing.penalties)
             spoilable = self._effect(ones(live))
             for rule in ones(live):
                 effect = self._effects[rule]
                 lost = (
                     effect & self._positive | self._supplied(effect) & ~self._positive & ~spoilable
                 )
-                if bound + costs[rule] + weight(by_penalty, lost) > score:
+                if packing.bound + packing.costs[rule] + weight(by_penalty, lost) > score:
                     live ^= 1 << rule
+            idle_rounds = idle_rounds + 1 if live.bit_count() > 0.95 * before else 0
         return live
 
-    def _pack_cores(
-        self, missed: int, seeds: int, live: int
-    ) -> tuple[float, list[float], list[float]]:
-        """A lower bound on the score, and what remains of each cost and penalty."""
-        costs: list[float] = [rule.cost for rule in self._rules]
-        penalties, bound, spent = list(self._penalties), 0.0, 0
-        for group in (missed, seeds):
-            for _, examples, rules in sorted(self._cores(group, missed, live)):
-                if rules & spent or not all(penalties[index] for index in examples):
-                    continue
-                payers = ones(rules)
-                share = min([penalties[i] for i in examples] + [costs[rule] for rule in payers])
-                bound += share
-                for index in examples:
-                    penalties[index] -= share
-                for rule in payers:
-                    costs[rule] -= share
-                    spent |= (costs[rule] == 0) << rule
-        return bound, costs, penalties
-
-    def _cores(self, seeds: int, missed: int, live: int) -> Iterator[_Core]:
-        """For each of these examples, its smallest cores with examples that are covered."""
+    def _pack(
+        self, missed: int, needing: dict[int, list[int]], live: int, chance: random.Random
+    ) -> _Packing:
+        """Seek cores for what the best hypothesis pays: missed examples, and its own rules."""
+        packing = _Packing([rule.cost for rule in self._rules], list(self._penalties))
         covered = missed ^ (1 << len(self._examples)) - 1
         partners = [ones(covered & side) for side in (self._positive, ~self._positive)]
-        for index in ones(seeds):
-            self._search.tick()
-            positive = self._examples[index].positive
-            cores: list[_Core] = []
-            twins, after = 0, bisect(partners[positive], index)
-            for other in partners[positive][after:] + partners[positive][:after]:
-                pair = (index, other) if positive else (other, index)
-                if (apart := self._telling_apart(*pair)) is not None:
-                    apart &= live
-                    cores.append((apart.bit_count(), pair, apart))
-                    # A few partners that no rule tells apart are as good as any number.
-                    twins += not apart
-                    if twins == ENOUGH_TWINS:
-                        break
-            spoilers, suppliers = self._needs[index]
-            for rules in suppliers if positive else () if suppliers else [spoilers]:
-                cores.append(((rules & live).bit_count(), (index,), rules & live))
-            yield from heapq.nsmallest(CORES_PER_EXAMPLE, cores)
+        for side in partners:
+            chance.shuffle(side)
+
+        def pay(index: int, remaining: list[float], seeds: list[int]) -> None:
+            while remaining[index]:
+                cores = [self._core(seed, partners, live, packing) for seed in seeds]
+                if not any(cores):
+                    return
+                for core in sorted(filter(None, cores)):
+                    packing.add(core)
+
+        debts = [(index, packing.penalties, [index]) for index in ones(missed)]
+        chance.shuffle(debts)
+        for rule, examples in needing.items():
+            seeds = chance.sample(examples, min(len(examples), EXAMPLES_PER_RULE))
+            debts.insert(chance.choice([0, len(debts)]), (rule, packing.costs, seeds))
+        for debt in debts:
+            pay(*debt)
+        return packing
+
+    def _core(
+        self, index: int, partners: list[list[int]], live: int, packing: _Packing
+    ) -> _Core | None:
+        """The smallest core with this example in which nothing is spent."""
+        self._search.tick()
+        if not packing.penalties[index]:
+            return None
+        positive = self._examples[index].positive
+        spoilers, suppliers = self._needs[index]
+        alone = suppliers if positive else () if suppliers else (spoilers,)
+        cores: list[_Core] = [
+            ((rules & live).bit_count(), (index,), rules & live)
+            for rules in alone
+            if not rules & packing.spent
+        ]
+        for other in partners[positive]:
+            pair = (index, other) if positive else (other, index)
+            apart = self._telling_apart(*pair) if packing.penalties[other] else None
+            if apart is not None and not (apart := apart & live) & packing.spent:
+                cores.append((apart.bit_count(), pair, apart))
+                if not apart:
+                    break
+        return min(cores, default=None)
 
     def _telling_apart(self, positive: int, negative: int) -> int | None:
         """Rules of which one is needed to cover both examples, or None if none need be."""
