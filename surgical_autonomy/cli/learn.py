@@ -58,6 +58,8 @@ def learn(
     try:
         task = learning.parse_task(texts, limits)
         named = f"{', '.join(texts)}: "
+        if not (task.examples or task.modes or task.candidates):
+            raise InputError(f"{named}no examples, modes or candidate rules; is it a .las task?")
         with _progress() as show:
             result = learning.learn(task, timeout, show)
     except learning.TaskError as error:

@@ -14,6 +14,9 @@ from surgical_autonomy.learning.values import TaskError
 
 _GIVEN = {("head", 1), ("body", 1), ("in_head", 1), ("lb", 1), ("ub", 1), ("constraint", 0)}
 _VARIABLE = "var__({})"
+_ARITHMETIC = re.compile(
+    r"(var__\(\d+\))(?:[-+*/\\](?:var__\(\d+\)|\w+))+|\d+[-+*/\\](var__\(\d+\))"
+)
 
 
 class Head(NamedTuple):
@@ -77,7 +80,7 @@ class Bias:
         else:
             facts = f"head({atoms[0]})." if atoms else "constraint. :- no_constraint."
         # Arithmetic on a variable has no value, and would drop the whole fact.
-        described = re.sub(r"(var__\(\d+\))\s*[-+*/\\]\s*(?:var__\(\d+\)|\w+)", r"\1", facts + body)
+        described = _ARITHMETIC.sub(lambda found: found[1] or found[2], facts + body)
         control = Grounding(f"{self._program}\n{described}", self._search).control
         return bool(self._search.run(control, lambda _: False).satisfiable)
 

@@ -140,6 +140,7 @@ class DirectMethod:
         if not head.atoms:
             starts = [((first,), (*root, node)) for first, node in space.steps(root, length == 1)]
         for body, path in starts:
+            tick()
             if not space.is_hopeless(head, body, path[-1]):
                 frame, rows = self._start(head, body, path[-1].types)
                 fired = frame.fired(rows, path[-1].types)
@@ -253,7 +254,7 @@ def _roles(listed: Sequence[PlainRule], space: Space) -> Roles:
     for each, in_rule in {(each, bool(rule.head)) for rule in listed for each in rule.body}:
         note(roles.conditions if in_rule or each.negated else roles.forbidden, each.shape)
     by_use = defaultdict(list)
-    for literal in space.pool():
+    for literal in space.pool:
         if not syntax.is_plain(literal.shape):
             raise NotDirectError
         by_use[syntax.signature(literal.shape), literal.negated].append(literal)
@@ -266,7 +267,7 @@ def _roles(listed: Sequence[PlainRule], space: Space) -> Roles:
         for (predicate, negated), literals in by_use.items():
             # Only a bias can keep a learned predicate out of some rules' bodies.
             learned = predicate in roles.chosen or predicate in roles.derived
-            if not learned or space.bias.may_accept(head, space.pool(), literals):
+            if not learned or space.bias.may_accept(head, space.pool, literals):
                 note(
                     roles.conditions if head.atoms or negated else roles.forbidden,
                     literals[0].shape,

@@ -8,7 +8,7 @@ import math
 import random
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, product
 from typing import NamedTuple, TypeVar
 
@@ -72,7 +72,7 @@ class Space:
         self.heads = [
             head
             for head in _limited(self._heads(), "heads")
-            if self.longest_body(head) >= 0 and self.bias.may_accept(head, self.pool(), None)
+            if self.longest_body(head) >= 0 and self.bias.may_accept(head, self.pool, None)
         ]
 
     def longest_body(self, head: Head) -> int:
@@ -88,6 +88,7 @@ class Space:
     def heads_at(self, cost: int) -> list[Head]:
         return [head for head in self.heads if 0 <= cost - head.cost <= self.longest_body(head)]
 
+    @cached_property
     def pool(self) -> list[Literal]:
         """Every body literal over every variable, whatever their types."""
         numbers = range(self._limits.max_variables)

@@ -69,3 +69,9 @@ def test_a_syntax_error_is_bad_input(run):
 def test_never_replaces_the_task(run, tmp_path):
     assert run(MODES, "-o", "lamp.las")[0] == 2
     assert (tmp_path / "lamp.las").read_text() == MODES
+
+
+def test_an_empty_file_is_bad_input(run):
+    status, _, errors = run("")
+    assert status == 2
+    assert "no examples, modes or candidate rules" in errors
