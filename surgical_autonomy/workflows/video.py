@@ -17,7 +17,9 @@ _TIME_BASE = Fraction(1, 1000)
 class VideoWriter:
     """A file is written only once the first frame comes. A stream is MP4."""
 
-    def __init__(self, target: Path | BinaryIO, rate: float) -> None:
+    def __init__(
+        self, target: Path | BinaryIO, rate: float, max_bytes_per_second: float | None = None
+    ) -> None:
         suffix = target.suffix.lower() if isinstance(target, Path) else ".mp4"
         if suffix not in _FORMATS:
             raise InputError(f"{target}: a video's name must end in {', '.join(_FORMATS)}")
@@ -26,14 +28,18 @@ class VideoWriter:
         # As a bare name, "http:x.mp4" would be a network address to FFmpeg.
         where = str(target.resolve()) if isinstance(target, Path) else target
         self._container = av.open(where, "w", format=_FORMATS[suffix])
-        options = {"preset": "veryfast", "crf": "25"}
+        # Frequent key frames and no reordered ones make seeking quick and exact.
+        options = {"preset": "veryfast", "crf": "25", "g": "50", "bf": "0"}
+        if max_bytes_per_second:
+            bits = round(8 * max_bytes_per_second)
+            options |= {"maxrate": str(bits), "bufsize": str(10 * bits)}
         self._stream = self._container.add_stream("libx264", max(round(rate), 1), options)
         self._stream.pix_fmt = "yuv420p"
         self._stream.codec_context.time_base = _TIME_BASE
         self._last_pts = -1
 
     def add(self, seconds: float, image: NDArray[np.uint8]) -> None:
-        """Add the frame that shows from that time. One that is not later than the last is skipped."""
+        """Add the frame that shows from that time. One no later than the last is skipped."""
         pts = round(seconds / _TIME_BASE)
         if pts <= self._last_pts:
             return
