@@ -27,8 +27,8 @@ task_planner:
     effect_timeout: 1.0
     # The task fails after this many replans with no further ring placed.
     max_retries: 5
-    # The task pauses when the newest fluents are older than this.
-    fluents_timeout: 0.45
+    # The task pauses when the fluents or the controller's heartbeat are older than this.
+    input_timeout: 0.45
 
 arm_controller:
   ros__parameters:

@@ -5,9 +5,9 @@ import sys
 
 import typer
 
-from surgical_autonomy.cli import dataset, learn, plan, simulate
-from surgical_autonomy.cli.output import BAD_INPUT, notices
-from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.cli import dataset, learn, motion, plan, report, simulate
+from surgical_autonomy.cli.output import notices
+from surgical_autonomy.task.errors import BAD_INPUT, InputError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,8 +19,10 @@ app = typer.Typer(
 app.command()(simulate.run)
 app.command()(plan.plan)
 app.command()(simulate.evaluate)
+app.command()(report.report)
 app.command()(learn.learn)
 app.add_typer(dataset.app, name="dataset")
+app.add_typer(motion.app, name="motion")
 
 
 @app.callback()

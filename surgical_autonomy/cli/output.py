@@ -12,13 +12,14 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 NOT_SUCCEEDED = 1
-BAD_INPUT = 2
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 BoardFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A board file.")]
 AxiomsFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Preconditions and executability conditions.")
 ]
+DomainFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Replaces the domain.")]
+GoalFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Replaces the goal.")]
 ParamsFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Settings that replace the default ones.")
 ]

@@ -10,6 +10,8 @@ from surgical_autonomy.cli.output import (
     AsJson,
     AxiomsFile,
     BoardFile,
+    DomainFile,
+    GoalFile,
     ParamsFile,
     Seed,
     finish,
@@ -31,6 +33,8 @@ def run(
     seed: Seed = 0,
     conditions: ConditionsName = "nominal",
     axioms: AxiomsFile = None,
+    domain: DomainFile = None,
+    goal: GoalFile = None,
     board: BoardFile = None,
     params_file: ParamsFile = None,
     record: Annotated[Path | None, typer.Option(metavar="DIR", help="Make this a bag.")] = None,
@@ -42,7 +46,9 @@ def run(
     """Solve a scene in the simulator, in one process and faster than real time."""
     from surgical_autonomy.workflows.setup import Setup
 
-    setup = Setup.load(board=board, params_file=params_file, axioms=axioms)
+    setup = Setup.load(
+        board=board, params_file=params_file, axioms=axioms, domain=domain, goal=goal
+    )
     scenario = setup.scenario(scene, seed, conditions)
 
     from surgical_autonomy.workflows.run import run_episode
@@ -75,13 +81,15 @@ def evaluate(
     scene: SceneName = "random",
     conditions: ConditionsName = "nominal",
     axioms: AxiomsFile = None,
+    domain: DomainFile = None,
+    goal: GoalFile = None,
     board: BoardFile = None,
     params_file: ParamsFile = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=256, help="Processes; by default one for each core.")
     ] = None,
     record: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Make a labelled corpus in this folder.")
+        Path | None, typer.Option(metavar="DIR", help="Make this a labelled dataset, with bags.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -89,7 +97,9 @@ def evaluate(
     from surgical_autonomy.workflows.evaluation import run_episodes, summarise
     from surgical_autonomy.workflows.setup import Setup
 
-    setup = Setup.load(board=board, params_file=params_file, axioms=axioms)
+    setup = Setup.load(
+        board=board, params_file=params_file, axioms=axioms, domain=domain, goal=goal
+    )
     scenarios = [setup.scenario(scene, each, conditions) for each in range(seed, seed + episodes)]
     outcomes = {}
     with progress_bar() as progress:

@@ -78,9 +78,7 @@ class Controller:
                 return problem
         if self.scene is None or abs(now - self.scene.time) > self._settings.scene_timeout:
             return "no fresh scene from perception"
-        if self.task is None or abs(now - self.task.time) > self._settings.heartbeat_timeout:
-            return "no fresh heartbeat from the planner"
-        return None
+        return None if self.task else "no heartbeat from the planner"
 
     def request(self, request: ActionRequest) -> None:
         arm = request.action.args[0]
@@ -130,6 +128,8 @@ class Controller:
     def _reason_to_hold(self) -> str | None:
         if self.task and self.task.state is not TaskState.RUNNING:
             return f"the task is {self.task.state.value}"
+        if self.task and abs(self._now - self.task.time) > self._settings.heartbeat_timeout:
+            return "no fresh heartbeat from the planner"
         if problem := self.missing_input(self._now):
             return problem
         for arm, state in self._arms.items():
@@ -139,7 +139,7 @@ class Controller:
 
     def _try_to_start(self, arm: str, request: ActionRequest) -> None:
         assert self.scene is not None
-        if self.scene.time < self._arms[arm].rested_at:
+        if self.scene.time < self._arms[arm].rested_at <= self._now:
             return
         try:
             motion = self._checked_motion(arm, request.action)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from surgical_autonomy.control.body import ToolBody, gap_to_pegs, gap_to_ring
+from surgical_autonomy.control.body import ToolBody, gap_to_pegs, gap_to_ring, ring_spheres
 from surgical_autonomy.control.trajectory import Waypoint
 from surgical_autonomy.task.atoms import Atom, other_arm
 from surgical_autonomy.task.board import Board
@@ -21,6 +21,7 @@ _ROOM_PER_RADIAN = 0.0003
 _PINCH_LIFT = 0.0005
 """Keeps the lower jaw tip off the board."""
 _DROP_HEIGHT = 0.002
+_PEG_GAP = 0.0008
 _GRASP_REACH = 0.004
 _WITHDRAWAL = 0.012
 
@@ -104,7 +105,8 @@ class Skills:
         if ring and not shared and (peg := self._peg_under(ring)):
             shift = self._drop_point(peg) - ring.pose.position
             if ring.peg is None:
-                path.append(Waypoint(_shifted(pose, shift * (1, 1, 0)), self._tool.jaw_grip))
+                centring = (self._scene.pegs[peg] - ring.pose.position) * (1, 1, 0)
+                path.append(Waypoint(_shifted(pose, centring), self._tool.jaw_grip))
             pose = _shifted(pose, np.array([*shift[:2], min(shift[2], 0.0)]))
             path.append(Waypoint(pose, self._tool.jaw_grip))
         path.append(Waypoint(pose, self._tool.jaw_open))
@@ -141,7 +143,8 @@ class Skills:
                 height = max(height, pinch[2] + self._clearance)
         if lowest > height - self._clearance / 4:
             return [start]
-        return [start, replace(start, pose=_shifted(start.pose, (height - lowest) * UP))]
+        free = self._slid_free(start)
+        return [start, free, replace(free, pose=_shifted(free.pose, (height - lowest) * UP))]
 
     def _pinching(self, ring: Pose, turn: float) -> Pose:
         normal, size = ring.rotation[:, 2], self._board.ring_size
@@ -180,8 +183,36 @@ class Skills:
         return max(scores, key=scores.__getitem__)
 
     def _drop_point(self, peg: str) -> Array:
-        """Where to let go of a ring: just above the height of any ring that lies below."""
-        return np.append(self._scene.pegs[peg][:2], self._board.ring_size.section + _DROP_HEIGHT)
+        """Where to let go of a ring: as far as the peg allows from any ring that it would cover."""
+        size = self._board.ring_size
+        point = np.append(self._scene.pegs[peg][:2], size.section + _DROP_HEIGHT)
+        away = self._away_from_neighbours(point)
+        play = size.hole_radius - self._board.peg_size.diameter / 2 - _PEG_GAP
+        return point + away * min(1.0, max(play, 0.0) / max(length(away), 1e-9))
+
+    def _away_from_neighbours(self, centre: Array) -> Array:
+        """The level shift that takes a ring at `centre` clear of the rings that it overlaps."""
+        shift, diameter = np.zeros(3), self._board.ring_size.diameter
+        for name, ring in self._scene.rings.items():
+            offset = (centre - ring.pose.position) * (1, 1, 0)
+            if name != self._held and not ring.held_by and _PEG_GAP < length(offset) < diameter:
+                shift += (diameter - length(offset)) * unit(offset)
+        return shift
+
+    def _slid_free(self, start: Waypoint) -> Waypoint:
+        """A ring that was lifted from under another could carry that one off its peg."""
+        ring = self._scene.rings[self._held] if self._held else None
+        size = self._board.ring_size
+        if ring is None or ring.peg or ring.pose.position[2] > 2 * size.section:
+            return start
+        away = self._away_from_neighbours(ring.pose.position)
+        if length(away) < _PEG_GAP:
+            return start
+        for share in (1.5, 1.0, 0.5):
+            slid = ring_spheres(_shifted(ring.pose, share * away), size)
+            if gap_to_pegs(slid, self._scene, self._board) > 0:
+                return replace(start, pose=_shifted(start.pose, share * away))
+        return start
 
     def _peg_under(self, ring: RingState) -> str | None:
         for name, top in self._scene.pegs.items():

@@ -12,6 +12,7 @@ from surgical_autonomy.messages.channel import (
     encode_point,
     encode_pose,
     header,
+    stamp,
     time_of,
 )
 from surgical_autonomy.task.atoms import Atom
@@ -30,9 +31,6 @@ from surgical_autonomy.task.values import (
     TaskState,
     TaskStatus,
 )
-
-SIMULATED_NAMESPACE = "sim"
-"""The default for a simulated robot, so that its actions never reach a real robot's controller."""
 
 _OURS = "surgical_autonomy/msg/"
 _COUNTS = ("actions_done", "actions_left", "handovers", "replans")
@@ -200,4 +198,11 @@ RUN_INFO = Channel[RunInfo](
         time_of(message), message.version, {each.key: each.value for each in message.entries}
     ),
     latched=True,
+)
+
+CLOCK = Channel[float](
+    "/clock",
+    "rosgraph_msgs/msg/Clock",
+    lambda build, seconds: {"clock": stamp(build, seconds)},
+    lambda message: message.clock.sec + message.clock.nanosec / 1e9,
 )

@@ -23,7 +23,7 @@ def draw_overlay(
     board_from_camera: Pose,
     captions: Sequence[str] = (),
 ) -> NDArray[np.uint8]:
-    """The RGB image with each ring outlined (dashed if remembered), each peg marked, and captions."""
+    """The RGB image with rings outlined (dashed if remembered), pegs marked, and captions."""
     image = frame.colour.copy()
     camera_from_board = board_from_camera.inverse()
 

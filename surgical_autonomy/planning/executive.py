@@ -1,10 +1,10 @@
 """Runs the task: plans, dispatches, confirms each effect, and replans when the world differs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from surgical_autonomy.planning.dispatch import Agenda, Job
 from surgical_autonomy.planning.planner import NoPlanError, Planner, PlanTimeoutError
-from surgical_autonomy.task.atoms import Fluents, atom, other_arm
+from surgical_autonomy.task.atoms import PERCEIVED, Fluents, atom, other_arm
 from surgical_autonomy.task.settings import PlannerSettings
 from surgical_autonomy.task.values import (
     ActionRequest,
@@ -18,12 +18,13 @@ from surgical_autonomy.task.values import (
 
 _STEADY_FRAMES = 3
 """Plans start from, and success is judged on, fluents that held for this many frames."""
+_BRAKING_SECONDS = 1.0
 
 
 @dataclass
 class _Dispatched:
     job: Job
-    time: float
+    deadline: float
     before: Fluents
     after: Fluents
     ended_at: float | None = None
@@ -47,6 +48,8 @@ class Executive:
         self._planner, self._settings, self._autostart = planner, settings, autostart
         self._state, self._reason, self._cause = TaskState.WAITING, "call start to begin", ""
         self._observation = Observation(float("-inf"), frozenset(), frozenset())
+        self._history: Fluents = frozenset()
+        """Fluents of a replaced domain that no camera shows, such as a past handover."""
         self._steady_frames = 0
         self._rings_seen: set[str] = set()
         self._agenda: Agenda | None = None
@@ -92,6 +95,8 @@ class Executive:
             return f"the task is {self._state.value}"
         if problem := self._not_ready(now):
             return problem
+        if self._dispatched:
+            return "the arms are still braking"
         self._state, self._reason = TaskState.RUNNING, "running"
         self._single_step = [] if single_step else None
         return None
@@ -120,13 +125,18 @@ class Executive:
             if self._single_step:
                 self.pause("one action was run")
             elif self._why_plan or not (self._agenda and self._agenda.unfinished):
+                # Planning takes time, so the first action waits for a fresh `now`.
                 self._finish_or_plan(now, output)
+                return output
         if self._state is TaskState.RUNNING and self._agenda and not self._why_plan:
             self._dispatch(self._agenda, now, output)
         return output
 
+    def _believed(self) -> Observation:
+        return replace(self._observation, fluents=self._observation.fluents | self._history)
+
     def _lost_input(self, now: float) -> str | None:
-        if abs(now - self._observation.time) > self._settings.fluents_timeout:
+        if abs(now - self._observation.time) > self._settings.input_timeout:
             return "no fresh fluents from perception"
         return self.waiting_for
 
@@ -138,14 +148,19 @@ class Executive:
         for number, sent in list(self._dispatched.items()):
             action = sent.job.action
             if sent.ended_at is None:
-                if now - sent.time > self._settings.action_timeout:
-                    self.pause(f"{action} did not end in {self._settings.action_timeout:g} s")
-                    self._give_up(number, f"{action} timed out")
+                if self._state is TaskState.PAUSED:
+                    sent.deadline = min(sent.deadline, now + _BRAKING_SECONDS)
+                if now > sent.deadline:
+                    self.pause(f"the controller did not end {action}")
+                    self._give_up(number, f"the controller did not end {action}")
                 continue
             if seen.time < sent.ended_at:
                 continue
-            wrong = [f"{f} is not true" for f in sorted(sent.after - sent.before - seen.fluents)]
-            wrong += [f"{f} is still true" for f in sorted(sent.before - sent.after & seen.fluents)]
+            wrong = [
+                f"{fluent} is {'not' if fluent in sent.after else 'still'} true"
+                for fluent in sorted(sent.before ^ sent.after)
+                if fluent.name in PERCEIVED and (fluent in sent.after) != (fluent in seen.fluents)
+            ]
             if not wrong:
                 self._complete(number)
             elif seen.time - sent.ended_at >= self._settings.effect_timeout:
@@ -155,6 +170,7 @@ class Executive:
         sent = self._dispatched.pop(number)
         assert self._agenda is not None
         self._agenda.unfinished.remove(sent.job)
+        self._history ^= {each for each in sent.before ^ sent.after if each.name not in PERCEIVED}
         self._done += 1
         self._handovers += any(
             atom("in_hand", other_arm(sent.job.arm), *lost.args[1:]) in sent.after
@@ -170,7 +186,7 @@ class Executive:
     def _finish_or_plan(self, now: float, output: ExecutiveOutput) -> None:
         if self._steady_frames < _STEADY_FRAMES:
             return
-        seen, why = self._observation, self._why_plan or "the plan ended short of the goal"
+        seen, why = self._believed(), self._why_plan or "the plan ended short of the goal"
         self._rings_seen |= seen.rings
         if self._planner.solved(seen):
             if lost := sorted(self._rings_seen - seen.rings):
@@ -201,7 +217,7 @@ class Executive:
             output.plans.append(AdoptedPlan(now, plan, why))
 
     def _dispatch(self, agenda: Agenda, now: float, output: ExecutiveOutput) -> None:
-        fluents = self._observation.fluents
+        fluents = self._believed().fluents
         for job in agenda.ready([each.job for each in self._dispatched.values()]):
             if self._single_step:
                 return
@@ -213,7 +229,8 @@ class Executive:
                 self._why_plan = f"the axioms no longer allow {job.action}"
                 return
             self._last_id += 1
-            self._dispatched[self._last_id] = _Dispatched(job, now, fluents, after)
+            deadline = now + self._settings.action_timeout
+            self._dispatched[self._last_id] = _Dispatched(job, deadline, fluents, after)
             output.requests.append(ActionRequest(now, self._last_id, job.action))
             if self._single_step is not None:
                 self._single_step.append(job)

@@ -25,10 +25,16 @@ class Pose:
         return cls(np.array(position, dtype=float), Rotation.from_quat(xyzw).as_matrix())
 
     def quaternion(self) -> Array:
-        """The rotation as x, y, z, w."""
-        from scipy.spatial.transform import Rotation
-
-        return np.asarray(Rotation.from_matrix(self.rotation).as_quat())
+        """The rotation as x, y, z, w. SciPy's conversion would cost most of a message's time."""
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = self.rotation.tolist()
+        # Each row is the quaternion times one of its parts; the largest is the most accurate.
+        rows = [
+            (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+            (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+            (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+            (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+        ]
+        return unit(np.array(rows[max(range(4), key=lambda index: rows[index][index])]))
 
     def __matmul__(self, other: "Pose") -> "Pose":
         return Pose(self.rotation @ other.position + self.position, self.rotation @ other.rotation)

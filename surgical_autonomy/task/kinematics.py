@@ -37,7 +37,7 @@ def inverse(tool: Tool, base_from_tool: Pose) -> list[float]:
 
 
 def wrist_point(tool: Tool, pose: Pose, remote_centre: Array | float = 0.0) -> Array:
-    """The end of the shaft. It lies in one plane with the remote centre and the jaws' hinge axis."""
+    """The end of the shaft. It shares a plane with the remote centre and the jaws' hinge axis."""
     hinge_axis = pose.rotation[:, 0]
     reach = pose.position - remote_centre
     return pose.position - tool.wrist_length * unit(reach - (reach @ hinge_axis) * hinge_axis)

@@ -67,7 +67,7 @@ class Tool(Model):
         return tool.position + self.pinch_depth * tool.rotation[:, 2]
 
     def pinching(self, point: Array, outward: Array, normal: Array = UP) -> Pose:
-        """The tool pose that holds a ring's tube at `point`, leaning away from the ring's centre."""
+        """The tool pose that holds a ring's tube at `point`, leaning away from the ring."""
         lean, upright = math.sin(GRASP_TILT), math.cos(GRASP_TILT)
         along_jaws = -upright * normal - lean * outward
         opening = upright * outward - lean * normal

@@ -38,7 +38,7 @@ class PlannerSettings(Model):
     action_timeout: Positive
     effect_timeout: Positive
     max_retries: Annotated[int, Field(ge=0)]
-    fluents_timeout: Positive
+    input_timeout: Positive
 
 
 class ControllerSettings(Model):

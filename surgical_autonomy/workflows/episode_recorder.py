@@ -5,6 +5,7 @@ from pathlib import Path
 
 from surgical_autonomy.messages import topics
 from surgical_autonomy.task.layout import Scenario
+from surgical_autonomy.task.names import SIMULATED_NAMESPACE
 from surgical_autonomy.task.values import Score
 from surgical_autonomy.workflows.episode import Tick
 from surgical_autonomy.workflows.recording import FLUSH_SECONDS, Recording, describe_run
@@ -15,7 +16,7 @@ class EpisodeRecorder:
     """Call it with each tick."""
 
     def __init__(self, folder: Path, setup: Setup, scenario: Scenario) -> None:
-        self._recording = Recording(folder, setup, f"/{topics.SIMULATED_NAMESPACE}")
+        self._recording = Recording(folder, setup, f"/{SIMULATED_NAMESPACE}")
         self._recording.begin(0.0, describe_run(setup, scenario, "autonomous"))
         self._flushed_at = 0.0
         self._last: Tick | None = None

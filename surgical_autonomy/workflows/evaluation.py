@@ -9,19 +9,28 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from statistics import fmean
 
+from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import Scenario
 from surgical_autonomy.workflows.outcome import Outcome
 from surgical_autonomy.workflows.setup import Setup
 
 
 def bag_folder(corpus: Path, seed: int) -> Path:
-    return corpus / f"seed_{seed}"
+    """A corpus is a dataset with its bags inside, in a folder that pandas skips."""
+    return corpus / "_bags" / f"seed_{seed}"
 
 
 def run_episodes(
     setup: Setup, scenarios: Sequence[Scenario], jobs: int, record: Path | None = None
 ) -> Iterator[tuple[int, Outcome]]:
     """Each seed with its outcome, as they finish. Outcomes do not depend on `jobs`."""
+    if record:
+        from surgical_autonomy.data.adding import add
+
+        bags = [bag_folder(record, scenario.seed) for scenario in scenarios]
+        if taken := next((bag for bag in bags if bag.exists()), None):
+            raise InputError(f"{taken}: exists already, and a recording never overwrites")
+        add(record, [])
     # A forked process cannot use its parent's OpenGL context.
     spawn = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(min(jobs, len(scenarios)), spawn, _prepare_worker)
@@ -31,6 +40,10 @@ def run_episodes(
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+    if record:
+        # Each episode counts as a subject, so that whole episodes can be held out in training.
+        for bag in bags:
+            add(record, [bag], subject=bag.name)
 
 
 def summarise(outcomes: dict[int, Outcome]) -> dict[str, object]:

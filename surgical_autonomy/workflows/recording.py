@@ -13,8 +13,8 @@ from surgical_autonomy.messages.camera import CameraTopics
 from surgical_autonomy.messages.channel import Channel, nanoseconds
 from surgical_autonomy.task.files import Model
 from surgical_autonomy.task.layout import Scenario
+from surgical_autonomy.task.names import VERSION
 from surgical_autonomy.task.values import RunInfo
-from surgical_autonomy.task.version import VERSION
 from surgical_autonomy.workflows.setup import Setup
 
 RECORDING_VERSION = 1
@@ -71,9 +71,10 @@ class Recording:
             *([topics.SCORE] if setup.robot.simulated else []),
         ]
         """The channels that are stored as they were sent."""
+        self.channels = [*self.copied, self.camera.colour, self.camera.depth, topics.RUN_INFO]
         self._namespace = namespace.rstrip("/")
         self.bag = BagWriter(folder)
-        for channel in [*self.copied, self.camera.colour, self.camera.depth, topics.RUN_INFO]:
+        for channel in self.channels:
             self.bag.add_topic(
                 self.full_name(channel.topic), channel.msgtype, None, channel.latched
             )

@@ -19,7 +19,6 @@ from surgical_autonomy.task.settings import PerceptionSettings, settings_from
 from surgical_autonomy.task.values import CameraFrame, Observation, Scene
 from surgical_autonomy.workflows.recording import RECORDING_VERSION
 
-
 _MAX_LAG = 60
 """How many frames may wait for arm states that the bag has later, or not at all."""
 

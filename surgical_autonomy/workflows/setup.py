@@ -26,10 +26,12 @@ class Setup:
         robot: str = "sim",
         params_file: Path | None = None,
         axioms: Path | None = None,
+        domain: Path | None = None,
+        goal: Path | None = None,
     ) -> "Setup":
         """Read the given files, and the packaged ones for the rest."""
-        settings = load_settings(params_file)
-        return cls(load_board(board), load_robot(robot), settings, load_rules(axioms))
+        settings, rules = load_settings(params_file), load_rules(axioms, domain=domain, goal=goal)
+        return cls(load_board(board), load_robot(robot), settings, rules)
 
     def scenario(
         self, scene: str = "standard", seed: int = 0, conditions: str = "nominal"

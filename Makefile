@@ -1,0 +1,59 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+SYSTEM_PACKAGES := cmake g++ python3-dev python3-venv libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
+
+# The wheels must never see a sourced ROS.
+unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+.PHONY: setup system demo test lint clean
+.NOTPARALLEL:
+
+setup: system $(VENV)/.messages
+
+# For example: make demo SCENE=occupied SEED=3 ARGS="axioms:=learned.lp"
+demo: setup
+	$(BIN)/python -m surgical_autonomy.ros.demo $(if $(SCENE),scene:="$(SCENE)") \
+		$(if $(SEED),seed:=$(SEED)) $(if $(ROBOT),robot:=$(ROBOT)) $(ARGS)
+
+test: lint
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf $(VENV) build *.egg-info
+
+system:
+	@$(PYTHON) -c 'import platform, sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 14) \
+		and (sys.platform, platform.machine()) == ("linux", "x86_64") else "The ROS 2 wheels need \
+		Python 3.10 to 3.13 on x86-64 Linux. Set PYTHON=, or see docs/installing.md.")'
+	@tools/apt_install.sh $(SYSTEM_PACKAGES)
+
+$(VENV)/.libraries: pyproject.toml tools/requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -r tools/requirements.txt -e .
+	@# The wheels name include folders of the machine that built them.
+	sed -i 's|INTERFACE_INCLUDE_DIRECTORIES "/opt/python/.*"|INTERFACE_INCLUDE_DIRECTORIES ""|' \
+		$(VENV)/share/*/cmake/*generator_pyExport.cmake
+	touch $@
+
+# The source comes before the built copy on the path, so that edits need no rebuild.
+$(VENV)/.messages: $(VENV)/.libraries tools/venv_environment.py CMakeLists.txt package.xml \
+		$(wildcard msg msg/*.msg launch/*.py resource/*)
+	@site=$$(echo $(VENV)/lib/python3*/site-packages); \
+		cp tools/venv_environment.py $$site/; \
+		printf '%s\n' "import venv_environment" "$(CURDIR)" \
+			"$(CURDIR)/$(VENV)/workspace/$${site#$(VENV)/}" >$$site/00_surgical_autonomy.pth
+	@# CMake refuses NumPy's headers from inside the source folder, so it is given a copy.
+	@rm -rf $(VENV)/workspace $(VENV)/build && mkdir -p $(VENV)/build/src
+	@cp -R CMakeLists.txt package.xml config launch msg resource surgical_autonomy $(VENV)/build/src
+	@cd $(VENV)/build && PATH="$(CURDIR)/$(BIN):$$PATH" colcon --log-level error build \
+		--merge-install --install-base ../workspace \
+		--cmake-args -DPython3_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Wno-dev
+	@touch $@

@@ -1,0 +1,70 @@
+"""The `arm_controller` node."""
+
+import time
+from functools import partial
+
+from surgical_autonomy.control.controller import Controller
+from surgical_autonomy.messages import topics
+from surgical_autonomy.ros.node import PartNode
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.values import ActionState, ControllerStatus
+
+_HEARTBEAT_PERIOD = 0.015
+
+
+class ArmControllerNode(PartNode):
+    def __init__(self) -> None:
+        super().__init__("arm_controller")
+        if self.options["mode"] == "observe":
+            raise InputError("the arm controller does not run in observe mode")
+        settings = self.setup.settings.arm_controller
+        self._controller = controller = Controller(self.setup.board, self.setup.robot, settings)
+        self._period = 1 / settings.rate
+        self.advertise(topics.ACTION_STATUS, topics.CONTROLLER_STATUS)
+        for name, arm in self.arms.items():
+            self.advertise(*arm.servo)
+            self.listen_to_arm(arm.measured, partial(controller.measured.__setitem__, name), 1)
+            self.listen_to_arm(arm.setpoint, partial(controller.commanded.__setitem__, name), 1)
+        self.listen(topics.SCENE, partial(setattr, controller, "scene"))
+        self.listen(topics.TASK_STATUS, partial(setattr, controller, "task"))
+        self.listen(topics.ACTION, controller.request, depth=10)
+        self.create_timer(self._period, self._tick)
+        self._heartbeat_time = 0.0
+
+    def problem(self) -> str | None:
+        for arm in self.arms.values():
+            for channel in arm.servo:
+                if not self.is_heard(channel):
+                    return f"nothing listens to {self.resolve_topic_name(channel.topic)}"
+        return self._controller.missing_input(self.now())
+
+    def clock_stopped(self) -> None:
+        self._controller.hold("the clock stopped")
+
+    def stop(self) -> None:
+        """Brake by the wall clock, since a simulator's may have stopped at the same Ctrl-C."""
+        self._controller.hold("the arm controller was shut down")
+        now = self.now()
+        self._step(now)
+        while self._controller.moving:
+            time.sleep(self._period)
+            now += self._period
+            self._step(now)
+        time.sleep(self._period)
+
+    def _tick(self) -> None:
+        now = self.now()
+        self.take_messages()
+        self._step(now)
+        if abs(now - self._heartbeat_time) >= _HEARTBEAT_PERIOD:
+            self._heartbeat_time = now
+            self.send(topics.CONTROLLER_STATUS, ControllerStatus(now, self.problem() or ""))
+
+    def _step(self, now: float) -> None:
+        output = self._controller.step(now)
+        for arm, setpoint in output.setpoints:
+            self.arms[arm].servo.send(self.send, setpoint)
+        for status in output.statuses:
+            self.send(topics.ACTION_STATUS, status)
+            if status.state in (ActionState.FAILED, ActionState.INTERRUPTED):
+                self.get_logger().warning(f"{status.action} {status.state.value}: {status.reason}")

@@ -1,0 +1,66 @@
+"""Starts the launch file's nodes as plain processes, for machines that have no `ros2 launch`."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from typing import IO
+
+from surgical_autonomy.ros.graph import NodeSpec, nodes
+
+_SHUTDOWN_SECONDS = 10.0
+
+
+class Graph:
+    """Runs in a ROS domain of its own, never the inherited one, where a real robot may be."""
+
+    def __init__(self, arguments: Mapping[str, str], output: IO[str] | None = None) -> None:
+        self.specs = {spec.name: spec for spec in nodes(arguments)}
+        inherited = os.environ.get("ROS_DOMAIN_ID")
+        self.domain = random.choice([n for n in range(1, 101) if str(n) != inherited])
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._output = output
+
+    def start(self, *names: str) -> None:
+        for spec in map(self.specs.__getitem__, names or self.specs):
+            environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{name}] {message}", **os.environ}
+            environment |= spec.environment | {"ROS_DOMAIN_ID": str(self.domain)}
+            self.processes[spec.name] = subprocess.Popen(
+                _command(spec), env=environment, stdout=self._output, stderr=self._output
+            )
+
+    def wait(self, timeout: float) -> int:
+        """The exit status of the node that ends the launch. Raises TimeoutError."""
+        deadline = time.monotonic() + timeout
+        while time.monotonic() < deadline:
+            for name, process in self.processes.items():
+                status = process.poll()
+                if status is not None and self.specs[name].ends_launch(status):
+                    return status if name == "simulator" else max(status, 1)
+            time.sleep(0.1)
+        raise TimeoutError(f"the task did not end within {timeout:g} s")
+
+    def close(self) -> None:
+        """Stop the controller before the simulator that it brakes, and the recorder last."""
+        first = ["arm_controller", "task_planner"]
+        for name in sorted(self.processes, key=lambda name: name not in first):
+            process = self.processes[name]
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(_SHUTDOWN_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+
+def _command(spec: NodeSpec) -> list[str]:
+    command = [sys.executable, "-m", "surgical_autonomy.ros.main", spec.name, "--ros-args"]
+    for source, target in {"__ns": spec.namespace, **spec.remappings}.items():
+        command += ["-r", f"{source}:={target}"]
+    for name, value in spec.parameters.items():
+        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return [*command, "--log-level", spec.log_level]
