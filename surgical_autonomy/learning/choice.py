@@ -38,10 +38,12 @@ def choose_briefly(
 def choose_best(
     shortlist: Shortlist, max_cost: int, search: Search, offer: OnRules, known: Choice
 ) -> Choice:
-    among = -1
+    among, twins = -1, []
     if known.score < math.inf:
-        among = Narrowing(shortlist, max_cost, search).survivors(known.rules, known.score)
-    selection = shortlist.selection(max_cost, search, among)
+        narrowing = Narrowing(shortlist, max_cost, search)
+        among = narrowing.survivors(known.rules, known.score)
+        twins = narrowing.twins(known.rules, among)
+    selection = shortlist.selection(max_cost, search, among, twins)
     selection.optimise(offer)
     return _optimum(selection)
 

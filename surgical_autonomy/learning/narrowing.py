@@ -19,11 +19,12 @@ from surgical_autonomy.learning.search import Rule, Search
 from surgical_autonomy.learning.shortlist import Shortlist
 
 IDLE_ROUNDS = 4
+SCARCE_STRAIN = 30
 FEW_RULES = 8
 EXAMPLES_PER_RULE = 15
 
 _MANDATORY = 1e15
-# How many rules a core holds, its examples, and its rules.
+# A core's strain, its examples, and its rules.
 _Core = tuple[int, tuple[int, ...], int]
 
 
@@ -35,6 +36,11 @@ class _Packing:
     penalties: list[float]
     bound: float = 0
     spent: int = 0
+    scarce: int = 0
+
+    def strain(self, rules: int) -> int:
+        """How much a core with these rules stands in the way of later ones."""
+        return rules.bit_count() + SCARCE_STRAIN * (rules & self.scarce).bit_count()
 
     def add(self, core: _Core) -> None:
         examples, rules = core[1], ones(core[2])
@@ -45,6 +51,7 @@ class _Packing:
         for rule in rules:
             self.costs[rule] -= share
             self.spent |= (self.costs[rule] == 0) << rule
+            self.scarce |= (self.costs[rule] <= 2) << rule
 
 
 class Narrowing:
@@ -53,6 +60,7 @@ class Narrowing:
     def __init__(self, shortlist: Shortlist, max_cost: int, search: Search) -> None:
         self._rules, self._max_cost, self._search = shortlist.rules, max_cost, search
         self._examples = examples = list(shortlist.examples.values())
+        self._indices = list(shortlist.examples)
         self._needs = [shortlist.needs(index) for index in shortlist.examples]
         self._penalties = [example.penalty or _MANDATORY for example in examples]
         self._positive = sum(1 << i for i, example in enumerate(examples) if example.positive)
@@ -110,13 +118,28 @@ class Narrowing:
             idle_rounds = idle_rounds + 1 if live.bit_count() > 0.95 * before else 0
         return live
 
+    def twins(self, best: list[Rule], live: int) -> list[tuple[int, int]]:
+        """Pairs of examples, by their index in the task, that no live rule tells apart."""
+        missed = self._missed(self._effect(map(self._rules.index, best)))
+        packing = _Packing([0] * len(self._rules), list(self._penalties), spent=live)
+        partners, pairs = self._partners(missed), []
+        for index in ones(missed):
+            if (core := self._core(index, partners, live, packing)) and len(core[1]) == 2:
+                packing.add(core)
+                pairs.append((self._indices[core[1][0]], self._indices[core[1][1]]))
+        return pairs
+
+    def _partners(self, missed: int) -> list[list[int]]:
+        """The covered examples that pair with a negative example, and with a positive one."""
+        covered = missed ^ (1 << len(self._examples)) - 1
+        return [ones(covered & side) for side in (self._positive, ~self._positive)]
+
     def _pack(
         self, missed: int, needing: dict[int, list[int]], live: int, chance: random.Random
     ) -> _Packing:
         """Seek cores for what the best hypothesis pays: missed examples, and its own rules."""
         packing = _Packing([rule.cost for rule in self._rules], list(self._penalties))
-        covered = missed ^ (1 << len(self._examples)) - 1
-        partners = [ones(covered & side) for side in (self._positive, ~self._positive)]
+        partners = self._partners(missed)
         for side in partners:
             chance.shuffle(side)
 
@@ -140,7 +163,7 @@ class Narrowing:
     def _core(
         self, index: int, partners: list[list[int]], live: int, packing: _Packing
     ) -> _Core | None:
-        """The smallest core with this example in which nothing is spent."""
+        """The lightest core with this example in which nothing is spent."""
         self._search.tick()
         if not packing.penalties[index]:
             return None
@@ -148,7 +171,7 @@ class Narrowing:
         spoilers, suppliers = self._needs[index]
         alone = suppliers if positive else () if suppliers else (spoilers,)
         cores: list[_Core] = [
-            ((rules & live).bit_count(), (index,), rules & live)
+            (packing.strain(rules & live), (index,), rules & live)
             for rules in alone
             if not rules & packing.spent
         ]
@@ -156,7 +179,7 @@ class Narrowing:
             pair = (index, other) if positive else (other, index)
             apart = self._telling_apart(*pair) if packing.penalties[other] else None
             if apart is not None and not (apart := apart & live) & packing.spent:
-                cores.append((apart.bit_count(), pair, apart))
+                cores.append((packing.strain(apart), pair, apart))
                 if not apart:
                     break
         return min(cores, default=None)

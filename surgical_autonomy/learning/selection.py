@@ -32,6 +32,12 @@ class Selection:
             backend.add_minimize(0, [(atom, rule.blemish) for atom, rule in pairs])
 
     @staticmethod
+    def conjunction(backend: clingo.Backend, literals: list[int]) -> int:
+        atom = backend.add_atom()
+        backend.add_rule([atom], literals)
+        return atom
+
+    @staticmethod
     def require(backend: clingo.Backend, literal: int, penalty: int | None) -> None:
         """Ask for a literal that covers an example with this penalty."""
         if penalty is None:

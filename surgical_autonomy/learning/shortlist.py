@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from surgical_autonomy.learning.bits import ones, transpose, weight
 from surgical_autonomy.learning.search import Rule, Search
@@ -79,27 +80,40 @@ class Shortlist:
         suppliers = {self._firing[slot] for slot in self._slots.wanted[example]}
         return self._firing[example], tuple(sorted(suppliers, key=int.bit_count))
 
-    def selection(self, max_cost: int, search: Search, among: int = -1) -> Selection:
-        """The choice among some rules. Examples that none tells apart share their atoms."""
+    def selection(
+        self, max_cost: int, search: Search, among: int = -1, twins: Sequence[tuple[int, int]] = ()
+    ) -> Selection:
+        """The choice among some rules, which never cover both examples of a pair of `twins`."""
         kept = [index for index in range(len(self.rules)) if among >> index & 1]
         selection = Selection([self.rules[index] for index in kept], max_cost, search)
         unused = {index: -atom for index, atom in zip(kept, selection.chosen, strict=True)}
-        alike: dict[tuple[int, frozenset[int]], list[Example]] = defaultdict(list)
-        for index, example in self.examples.items():
-            spoilers, suppliers = self.needs(index)
-            alike[spoilers & among, frozenset(each & among for each in suppliers)].append(example)
+        penalties = {index: example.penalty for index, example in self.examples.items()}
         with selection.control.backend() as backend:
-            idle: dict[int, int] = {}
-            for (spoilers, needed), examples in alike.items():
+
+            @cache
+            def none_of(rules: int) -> int:
+                return selection.conjunction(backend, [unused[index] for index in ones(rules)])
+
+            @cache
+            def matches(spoilers: int, suppliers: frozenset[int]) -> int:
+                literals = [none_of(spoilers), *(-none_of(rules) for rules in suppliers)]
+                return selection.conjunction(backend, literals)
+
+            covered = {}
+            for index, example in self.examples.items():
                 search.tick()
-                for rules in (spoilers, *needed):
-                    if rules not in idle:
-                        idle[rules] = backend.add_atom()
-                        backend.add_rule([idle[rules]], [unused[i] for i in ones(rules)])
-                matches = backend.add_atom()
-                backend.add_rule([matches], [idle[spoilers], *(-idle[each] for each in needed)])
-                for each in examples:
-                    selection.require(backend, matches if each.positive else -matches, each.penalty)
+                spoilers, suppliers = self.needs(index)
+                atom = matches(spoilers & among, frozenset(each & among for each in suppliers))
+                covered[index] = atom if example.positive else -atom
+            # One twin's penalty is certain, which spares the solver from finding that out.
+            for pair in twins:
+                if share := min(penalties[index] or 0 for index in pair):
+                    both = selection.conjunction(backend, [-covered[index] for index in pair])
+                    selection.require(backend, -both, share)
+                    selection.require(backend, -selection.conjunction(backend, []), share)
+                    penalties.update({index: (penalties[index] or 0) - share for index in pair})
+            for index, penalty in penalties.items():
+                selection.require(backend, covered[index], penalty)
         return selection
 
     def _index(self, fired: list[int]) -> None:

@@ -155,7 +155,8 @@ def test_narrowing_loses_no_better_hypothesis(seed):
     ]
     candidates = tuple(Candidate(text, chance.randint(1, 3)) for text in FLAT_RULES)
     task = Task(examples=tuple(examples), candidates=candidates)
-    unaided = learn(task)
+    with mock.patch.object(choice, "BRIEF_CONFLICTS", None):
+        unaided = learn(task)
     with mock.patch.object(choice, "BRIEF_CONFLICTS", 1):
         narrowed = learn(task)
     assert narrowed.proven

@@ -163,4 +163,6 @@ def test_ctrl_c_keeps_the_best_rules_so_far(monkeypatch):
 
     monkeypatch.setattr(search_module, "REPORT_SECONDS", 0)
     result = learn(door_task(400, wrong=20), progress=interrupt)
-    assert (texts(result), result.proven, result.stopped) == ([KEY, OCCUPIED], False, "interrupt")
+    assert (result.proven, result.stopped) == (False, "interrupt")
+    assert 25 <= result.score < 30
+    assert result.score == sum(rule.cost for rule in result.rules) + len(result.uncovered)
