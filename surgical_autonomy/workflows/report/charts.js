@@ -120,7 +120,8 @@ function drawTask(chart) {
     chart.label(y + 15, arm.toUpperCase(), "strong");
     for (const { span, action, outcome, reason } of data.actions.filter((each) => each.arm === arm)) {
       const [name, , ...target] = action.split(/[(,)]/).filter(Boolean);
-      const texts = [[name, ...target].join(" "), target.join(" "), target.at(-1) ?? name];
+      const short = [name, ...target.slice(-1)];
+      const texts = [[name, ...target].join(" "), short.join(" "), short.at(name === "move" ? -1 : 0), name[0]];
       const kind = outcome === "succeeded" ? name : "stopped";
       chart.bar(span, y, 30, `action ${kind}`, texts, `${action} ${outcome}${reason && ": " + reason}`);
     }
@@ -128,8 +129,9 @@ function drawTask(chart) {
 }
 
 function drawSpeeds(chart, top, height) {
-  const peak = Math.max(...arms.map((arm) => data.arms[arm].peak), 1);
-  const step = roundStep(peak / 4);
+  const fastest = Math.max(...arms.map((arm) => data.arms[arm].peak), 4);
+  const step = roundStep(fastest / 4);
+  const peak = step * Math.ceil(fastest / step);
   const y = (speed) => top + height * (1 - speed / peak);
   for (let tick = 0; tick * step <= peak; tick++) {
     add(chart.svg, "path", { d: `M${chart.left},${y(tick * step)}H${chart.right}`, class: "grid" });
@@ -150,7 +152,7 @@ function drawFluents(view) {
   const chart = new TimeChart(document.getElementById("fluents"), view, left, height);
   const edges = [0, ...data.perceived.flat(), data.seconds];
   const gaps = edges.flatMap((time, i) => (i % 2 && time > edges[i - 1] ? [[edges[i - 1], time]] : []));
-  add(chart.strip(gaps, top, height, "unknown"), "title", {}, "No fluents came");
+  add(chart.strip(gaps, top, height - top, "unknown"), "title", {}, "No fluents came");
   chart.labels = data.fluents.map(({ name, spans }, row) => {
     const y = top + pitch * row;
     add(chart.svg, "path", { d: `M${left},${y + 5}H${chart.right}`, class: "grid" });

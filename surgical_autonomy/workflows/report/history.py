@@ -9,6 +9,7 @@ import numpy as np
 
 from surgical_autonomy.data.activities import action_segments
 from surgical_autonomy.data.importers.arm_messages import stamps_and_values
+from surgical_autonomy.data.recording import setbacks
 from surgical_autonomy.data.storage.records import Batch, Topic
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.channel import Channel, time_of
@@ -41,9 +42,10 @@ class History:
         """The start and end of each span in which a fluent held."""
         self.perceived: list[list[float]] = []
         """The spans in which fluents came."""
+        self.clock_went_back = False
         self._run = run
         self._holding: set[str] = set()
-        self._poses = {arm: [np.empty((0, 8))] for arm in ARMS}
+        self._poses: dict[str, list[Array]] = {arm: [np.empty((0, 8))] for arm in ARMS}
         self._read()
         if self.start > self.end:
             self.start = self.end = 0.0
@@ -72,7 +74,10 @@ class History:
             run.camera.info: None,
         }
         events = {run.full_name(channel): channel for channel in listeners}
+        latest = 0
         for channels, batch in run.bag.batches([*arms, *events]):
+            self.clock_went_back |= bool(setbacks(batch.nanoseconds, latest).any())
+            latest = int(batch.nanoseconds[-1])
             for key, topic in channels.items():
                 if topic.name in arms:
                     self._add_poses(arms[topic.name], topic, batch.only([key]))

@@ -62,6 +62,11 @@ function zoom(factor) {
   show(now - length / 2, length);
 }
 
+function playOrPause() {
+  if (video.paused) video.play();
+  else video.pause();
+}
+
 function loadVideo() {
   const text = atob(document.getElementById("mp4").textContent);
   const bytes = new Uint8Array(text.length);
@@ -71,7 +76,15 @@ function loadVideo() {
     follow(video.currentTime);
     if (!video.paused) requestAnimationFrame(followPlayback);
   };
-  video.addEventListener("play", followPlayback);
+  const [play, rate, enlarge] = ["play", "rate", "enlarge"].map((id) => document.getElementById(id));
+  play.addEventListener("click", playOrPause);
+  rate.addEventListener("change", () => (video.playbackRate = Number(rate.value)));
+  enlarge.addEventListener("click", () => video.requestFullscreen());
+  video.addEventListener("pause", () => (play.textContent = "Play"));
+  video.addEventListener("play", () => {
+    play.textContent = "Pause";
+    followPlayback();
+  });
   video.addEventListener("seeking", () => follow(video.currentTime));
 }
 
@@ -92,7 +105,7 @@ for (const [name, { svg }] of Object.entries(charts)) {
 charts.timeline.svg.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (step) seek(now + step * (event.shiftKey ? 1 : 0.1));
-  else if (event.key === " " && video) video.paused ? video.play() : video.pause();
+  else if (event.key === " " && video) playOrPause();
   else return;
   event.preventDefault();
 });

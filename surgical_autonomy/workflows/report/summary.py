@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from surgical_autonomy.task.values import ActionState, Plan, TaskState, TaskStatus
@@ -56,7 +57,12 @@ class Summary:
 
 
 def summarise(bag: str, entries: Mapping[str, str], history: History) -> Summary:
-    notes = [str(history.loss)] if history.loss else []
+    notes = []
+    if loss := history.loss:
+        # Pages get passed around, and need not show where the bag is kept.
+        notes.append(str(loss.model_copy(update={"files": [Path(f).name for f in loss.files]})))
+    if history.clock_went_back:
+        notes.append("the clock jumps back, so parts of the run overlap and times are unreliable")
     statuses = history.statuses
     restarts = [
         i for i, (a, b) in enumerate(pairwise(statuses), 1) if a.state.ended and not b.state.ended
