@@ -2,7 +2,7 @@
 
 The long recordings repeat one simulated episode, with every topic. The baseline reads the colour
 frames with rosbags and encodes them with the same H.264 settings. Each run is a whole process.
-Needs Chromium on PATH, and about 6 GB of temporary disk space.
+Needs Chromium on PATH, and about 9 GB of temporary disk space.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from rosbags.highlevel import AnyReader
 with AnyReader([Path(sys.argv[1])]) as reader, av.open(sys.argv[2], "w") as video:
     options = {"preset": "veryfast", "crf": "25", "g": "50", "bf": "0"}
     stream = video.add_stream("libx264", 10, options, width=640, height=480, pix_fmt="yuv420p")
+    stream.codec_context.thread_type = "FRAME"
     colour = [each for each in reader.connections if each.topic.endswith("/compressed")]
     for connection, _, raw in reader.messages(colour):
         image = cv2.imdecode(reader.deserialize(raw, connection.msgtype).data, cv2.IMREAD_COLOR)

@@ -35,6 +35,8 @@ class VideoWriter:
             options |= {"maxrate": str(bits), "bufsize": str(10 * bits)}
         self._stream = self._container.add_stream("libx264", max(round(rate), 1), options)
         self._stream.pix_fmt = "yuv420p"
+        # Whole-frame threads encode while the caller makes the next frame.
+        self._stream.codec_context.thread_type = "FRAME"
         self._stream.codec_context.time_base = _TIME_BASE
         self._last_pts = -1
 

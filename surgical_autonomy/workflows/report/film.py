@@ -21,7 +21,7 @@ from surgical_autonomy.workflows.report.history import GAP_SECONDS, History, tru
 from surgical_autonomy.workflows.video import VideoWriter
 
 MAX_FRAMES = 3600
-MAX_BYTES = 40_000_000
+MAX_BYTES = 20_000_000
 _MAX_RATE = 15
 _MAX_WIDTH = 960
 _MAX_LAG = 60
