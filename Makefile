@@ -18,6 +18,8 @@ demo: setup
 		$(if $(SEED),seed:=$(SEED)) $(if $(ROBOT),robot:=$(ROBOT)) $(ARGS)
 
 test: lint
+	@command -v chromium chromium-browser google-chrome >/dev/null || tools/apt_install.sh chromium \
+		|| echo "Without Chromium the browser tests are skipped."
 	$(BIN)/pytest
 
 lint: setup

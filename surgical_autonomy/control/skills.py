@@ -188,7 +188,7 @@ class Skills:
         point = np.append(self._scene.pegs[peg][:2], size.section + _DROP_HEIGHT)
         away = self._away_from_neighbours(point)
         play = size.hole_radius - self._board.peg_size.diameter / 2 - _PEG_GAP
-        return point + away * min(1.0, max(play, 0.0) / max(length(away), 1e-9))
+        return np.asarray(point + away * min(1.0, max(play, 0.0) / max(length(away), 1e-9)))
 
     def _away_from_neighbours(self, centre: Array) -> Array:
         """The level shift that takes a ring at `centre` clear of the rings that it overlaps."""

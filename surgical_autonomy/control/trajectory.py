@@ -53,7 +53,7 @@ class _Segment:
         self._input.max_velocity = [_HEADROOM * speed]
         self._input.max_acceleration = [_HEADROOM * acceleration]
         self._input.max_jerk = [acceleration * limits.max_jerk / limits.max_acceleration]
-        self.progress = 0.0
+        self.progress = self._elapsed = 0.0
         self._calculate()
 
     @property

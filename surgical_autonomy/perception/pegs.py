@@ -51,7 +51,7 @@ class PegTracker:
         places = np.array([self.tops.get(name, at)[:2] for name, at in self._nominal.items()])
         squared = (points[:, :1] - places[:, 0]) ** 2 + (points[:, 1:2] - places[:, 1]) ** 2
         beside = squared.min(axis=1) > (size.diameter / 2 + 0.001) ** 2
-        return points[beside | (points[:, 2] > size.height + 0.0015)]
+        return np.asarray(points[beside | (points[:, 2] > size.height + 0.0015)])
 
     def _measure(self, view: View, nominal: Array) -> Array | None:
         size, lens = self._board.peg_size, view.frame.intrinsics

@@ -12,7 +12,8 @@ _SEPARATOR = "=" * 80
 def definition_of(msgtype: str) -> str:
     """The type's `.msg` text, followed by that of each type that it uses."""
     package, _, name = msgtype.split("/")
-    types, texts = [(package, name)], []
+    types = [(package, name)]
+    texts: list[str] = []
     for package, name in types:
         text = Path(get_package_share_directory(package), "msg", f"{name}.msg").read_text("utf-8")
         texts.append(f"{_SEPARATOR}\nMSG: {package}/{name}\n{text}" if texts else text)

@@ -44,8 +44,8 @@ class PerceptionNode(PartNode):
 
     def problem(self) -> str | None:
         if self.now() - self._frame_time > _SILENCE_SECONDS:
-            wanted = [self._camera.colour, self._camera.depth, self._camera.info]
-            names = ", ".join(self.resolve_topic_name(channel.topic) for channel in wanted)
+            wanted = [self._camera.colour.topic, self._camera.depth.topic, self._camera.info.topic]
+            names = ", ".join(map(self.resolve_topic_name, wanted))
             return f"waiting for images with equal stamps, and camera info: {names}"
         if self.now() - self._scene_time > _SILENCE_SECONDS:
             arms = (

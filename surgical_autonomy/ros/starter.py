@@ -44,7 +44,7 @@ class Graph:
             time.sleep(0.1)
         raise TimeoutError(f"the task did not end within {timeout:g} s")
 
-    def close(self) -> None:
+    def stop(self) -> None:
         """Stop the controller before the simulator that it brakes, and the recorder last."""
         first = ["arm_controller", "task_planner"]
         for name in sorted(self.processes, key=lambda name: name not in first):

@@ -1,6 +1,9 @@
 """The simulated RGB-D camera, with a RealSense's noise and its depth in whole millimetres."""
 
+import importlib
 import math
+import os
+import sys
 
 import cv2
 import mujoco
@@ -12,6 +15,8 @@ from surgical_autonomy.task.values import CameraFrame, Intrinsics
 
 _NOISE_REFERENCE_MM = 250.0
 _MAX_GEOMS = 500
+_HEADLESS = "egl" if sys.platform == "linux" else "glfw"
+"""MuJoCo's own default needs a display, and aborts the process without one."""
 
 
 class SimulatedCamera:
@@ -28,7 +33,8 @@ class SimulatedCamera:
         self._frames = 0
 
         try:
-            self._gl = mujoco.GLContext(width, height)
+            back_end = importlib.import_module(f"mujoco.{os.environ.get('MUJOCO_GL') or _HEADLESS}")
+            self._gl = back_end.GLContext(width, height)
         except (AttributeError, ImportError, RuntimeError) as error:
             packages = "libegl1 libegl-mesa0 libgl1-mesa-dri"
             raise OSError(f"the simulated camera cannot render; install {packages}") from error

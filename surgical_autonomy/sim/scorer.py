@@ -48,11 +48,10 @@ class Scorer:
         for (arm, geom), newtons in pressing.items():
             if newtons > self._collision_force:
                 self._note(f"{arm} pressed the {model.geom(geom).name}")
-        for ring, body in self._world.rings.items():
-            if data.body_awake[body]:
-                before, self._pegs[ring] = self._pegs[ring], self.peg_through(ring)
-                if before and not self._pegs[ring] and not self.holders(ring):
-                    self._note(f"the {ring} ring was knocked off the {before} peg")
+        for ring, before in self._pegs.items():
+            self._pegs[ring] = self.peg_through(ring)
+            if before and not self._pegs[ring] and not self.holders(ring):
+                self._note(f"the {ring} ring was knocked off the {before} peg")
 
     def score(self) -> Score:
         placed = all(peg == ring and not self.holders(ring) for ring, peg in self._pegs.items())

@@ -1,0 +1,82 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import av
+import pytest
+
+from surgical_autonomy.data.dataset import Dataset
+
+
+@pytest.fixture
+def command(tmp_path):
+    (tmp_path / "one.yaml").write_text("rings: {red: grey1}")
+    (tmp_path / "empty.lp").touch()
+
+    def call(line):
+        program = Path(sys.executable).with_name("surgical-autonomy")
+        return subprocess.run(
+            [program, *line.split()], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    return call
+
+
+def test_run_prints_one_json_object_and_saves_a_video(command, tmp_path):
+    done = command("run --scene one.yaml --video run.mp4 --json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["success"], result["final"]) == (0, True, {"red": "red"})
+    assert (result["handovers"], result["replans"], result["collisions"]) == (0, 0, 0)
+    assert "grasp(psm1,ring,red)" in done.stderr
+    with av.open(str(tmp_path / "run.mp4")) as video:
+        frames = list(video.decode())
+    assert (frames[0].width, len(frames)) == (640, int(10 * result["sim_seconds"]))
+
+
+def test_run_fails_with_a_reason_when_the_axioms_allow_nothing(command):
+    done = command("run --scene one.yaml --axioms empty.lp --json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["cause"], result["final"]) == (1, "no_plan", {"red": "grey1"})
+
+
+def test_evaluate_makes_a_labelled_corpus_and_never_overwrites_it(command, tmp_path):
+    line = "evaluate --scene one.yaml --episodes 2 --seed 5 --jobs 2 --record corpus --json"
+    result = json.loads(command(line).stdout)
+    assert (result["episodes"], result["succeeded"], result["failures"]) == (2, 2, {})
+    trials = list(Dataset(tmp_path / "corpus"))
+    assert [trial.info.name for trial in trials] == ["seed_5", "seed_6"]
+    assert {"reach", "grasp", "extract", "place"} <= set(trials[0].labels())
+    assert "never overwrites" in json.loads(command(line).stdout)["error"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run --scene standart", "did you mean 'standard'"),
+        ("run --conditions windy", "unknown conditions 'windy'"),
+        ("run --board missing.yaml", "missing.yaml: No such file"),
+        ("run --params-file one.yaml", "one.yaml, line 1: rings: unknown key"),
+        ("run --video run.txt", "must end in .mp4"),
+        ("evaluate --episodes 0", "--episodes"),
+    ],
+)
+def test_bad_input_exits_with_2_and_no_traceback(command, line, message):
+    done = command(line)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["plan", "standard"]])
+def test_light_commands_load_no_heavy_library(arguments):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        Path(sys.executable).with_name("surgical-autonomy"),
+    ]
+    done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"torch", "mujoco", "open3d", "rclpy", "cv2", "pyarrow", "scipy"}

@@ -1,0 +1,193 @@
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from episodes import episode_of, peak_rates, run_until, started
+
+from surgical_autonomy.control.guard import Guard
+from surgical_autonomy.control.trajectory import Waypoint
+from surgical_autonomy.task.atoms import ARMS, Atom
+from surgical_autonomy.task.geometry import Pose
+from surgical_autonomy.task.values import ActionRequest, TaskState, TaskStatus
+
+
+class Bench:
+    """The controller with the simulator and perception, and the test in the planner's place."""
+
+    def __init__(self, setup, layout):
+        self.episode = episode_of(setup, layout)
+        self.close, self.controller = self.episode.close, self.episode.controller
+        self.world, self.scorer = self.episode.simulation.world, self.episode.simulation.scorer
+        self.cut, self.state = set(), TaskState.RUNNING
+        self.sent = {arm: [] for arm in ARMS}
+        self.ended = []
+
+    def tick(self):
+        world, controller = self.world, self.controller
+        frame = self.episode.simulation.tick()
+        for arm in ARMS:
+            self.episode.perceiver.arms.add(arm, world.measured(arm))
+            if arm not in self.cut:
+                controller.measured[arm] = world.measured(arm)
+                controller.commanded[arm] = world.setpoint(arm)
+        if frame and "scene" not in self.cut:
+            controller.scene = self.episode.perceiver.observe(frame)[0]
+        if "planner" not in self.cut:
+            controller.task = TaskStatus(world.time, self.state, "")
+        output = controller.step(world.time)
+        for arm, setpoint in output.setpoints:
+            self.sent[arm].append(setpoint)
+            if "motors" not in self.cut:
+                world.servo_cp(arm, setpoint.base_from_tool)
+                world.servo_jaw(arm, setpoint.jaw)
+        self.ended += [status for status in output.statuses if status.state != "running"]
+
+    def wait(self, seconds):
+        for _ in range(round(100 * seconds)):
+            self.tick()
+
+    def request(self, action):
+        self.controller.request(ActionRequest(self.world.time, 1, Atom.parse(action)))
+
+    def do(self, *actions):
+        """Run actions in turn, and return the last one's status."""
+        for action in actions:
+            assert all(status.state == "succeeded" for status in self.ended), self.ended[-1]
+            count = len(self.ended)
+            self.request(action)
+            while len(self.ended) == count:
+                self.tick()
+                assert self.world.time < 60
+        return self.ended[-1]
+
+
+PICK = ["move(psm1,ring,green)", "grasp(psm1,ring,green)", "extract(psm1,ring,green)"]
+SHARE = [*PICK, "move(psm1,center)", "move(psm2,ring,green)", "grasp(psm2,ring,green)"]
+
+
+@pytest.fixture
+def bench(setup):
+    with closing(Bench(setup, {"green": "grey1", "red": (0.0, 0.0)})) as made:
+        made.wait(0.2)
+        yield made
+
+
+def test_a_handover_stays_within_the_limits(bench):
+    last = bench.do(*SHARE, "release(psm1)", "move(psm2,peg,green)", "release(psm2)")
+    assert last.state == "succeeded"
+    assert bench.scorer.score().final["green"] == "green"
+    assert bench.scorer.score().collisions == ()
+    for stream in bench.sent.values():
+        speed, acceleration = peak_rates(stream)
+        assert 0.05 < speed <= 0.1
+        assert acceleration <= 0.5
+        hinge = np.array([state.base_from_tool.position for state in stream])
+        assert np.linalg.norm(np.diff(hinge, 3, axis=0), axis=1).max() * 100**3 <= 8
+        assert np.abs(np.diff([state.jaw for state in stream])).max() * 100 <= 5
+
+
+@pytest.mark.parametrize(
+    ("before", "action", "reason"),
+    [
+        (PICK[:2], "move(psm1,peg,red)", "drag the green ring on the grey1 peg"),
+        (PICK[:2], "move(psm1,center)", "drag the green ring on the grey1 peg"),
+        (SHARE, "move(psm2,peg,green)", "which both grippers hold"),
+        (SHARE, "extract(psm1,ring,green)", "which both grippers hold"),
+        (PICK, "move(psm1,ring,red)", "gripper closed"),
+        ([], "move(psm1,peg,green)", "outside its workspace"),
+        ([], "move(psm1,ring,blue)", "not in view"),
+        ([], "grasp(psm1,ring,red)", "not between the jaws"),
+        ([], "extract(psm1,ring,red)", "does not hold"),
+        ([], "wave(psm1)", "not an action"),
+        ([], "release(psm3)", "no arm psm3"),
+    ],
+)
+def test_an_unsafe_action_is_refused_without_moving(bench, before, action, reason):
+    if before:
+        bench.do(*before)
+    count = sum(map(len, bench.sent.values()))
+    status = bench.do(action)
+    assert (status.state, sum(map(len, bench.sent.values()))) == ("failed", count)
+    assert reason in status.reason
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("psm2", "no fresh state from psm2"),
+        ("scene", "no fresh scene"),
+        ("planner", "no fresh heartbeat"),
+        ("motors", "from its setpoint"),
+        (TaskState.PAUSED, "paused"),
+        (TaskState.ABORTED, "aborted"),
+    ],
+)
+def test_a_fault_brakes_the_arm_and_keeps_the_grip(bench, fault, reason):
+    bench.do(*PICK)
+    bench.request("move(psm1,peg,blue)")
+    bench.wait(0.2)
+    if isinstance(fault, TaskState):
+        bench.state = fault
+    bench.cut.add(fault)
+    bench.wait(0.8)
+    assert bench.ended[-1].state == "interrupted"
+    assert reason in bench.ended[-1].reason
+    stream = bench.sent["psm1"]
+    assert peak_rates([*stream, stream[-1]])[1] <= 0.5
+
+    count, bench.cut, bench.state = len(stream), set(), TaskState.RUNNING
+    bench.wait(0.5)
+    assert len(stream) == count, "it must not resume by itself"
+    assert bench.scorer.holders("green") == ["psm1"]
+
+
+def test_nothing_moves_unless_the_task_is_running(bench):
+    bench.state = TaskState.WAITING
+    assert bench.do("move(psm1,ring,green)").state == "interrupted"
+    assert bench.sent["psm1"] == []
+
+
+def test_an_arm_that_is_in_the_way_moves_aside(bench):
+    assert bench.do(*PICK, "move(psm1,center)", "move(psm2,ring,red)").state == "succeeded"
+    assert bench.world.ring_pose("green").position[0] > 0.03
+    assert bench.scorer.holders("green") == ["psm1"]
+    assert bench.scorer.score().collisions == ()
+
+
+def test_the_arms_work_at_once(setup):
+    with closing(episode_of(setup, {"red": "grey1", "green": "grey3"})) as episode:
+        run_until(episode, started("extract(psm1,ring,red)"))
+        assert {arm for arm, _ in episode.tick().control.setpoints} == set(ARMS)
+
+
+def waypoint(setup, arm, *point):
+    return Waypoint(setup.robot.tool.pinching(np.array(point), setup.robot.arms[arm].side()), 0.0)
+
+
+@pytest.mark.parametrize(
+    ("start", "shift", "problem"),
+    [
+        ((0.03, 0, 0.04), (0.00004, 0, 0), None),
+        ((0.03, 0, 0.04), (0.00004, 0.00004, 0), "0.5 m/s²"),
+        ((0.03, 0, 0.04), (0.0008, 0.0008, 0), "0.1 m/s"),
+        ((0.03, 0, 0.04), (np.nan, 0, 0), "not finite"),
+        ((0.03, 0, 0.0), (0, 0, 0), "press the board"),
+        ((0.09, 0, 0.04), (0, 0, 0), "workspace"),
+        ((-0.018, 0, 0.04), (0, 0, 0), "the other arm"),
+    ],
+)
+def test_the_guard_checks_each_setpoint(setup, start, shift, problem):
+    guard = Guard(setup.board, setup.robot, setup.settings.arm_controller)
+    guard.begin("psm1", waypoint(setup, "psm1", *start), 0.0)
+    setpoint = waypoint(setup, "psm1", *np.add(start, shift))
+    found = guard.admit("psm1", setpoint, waypoint(setup, "psm2", -0.02, 0, 0.04), 0.01)
+    assert found is None if problem is None else problem in found
+
+
+def test_the_guard_knows_the_joint_limits(setup):
+    guard = Guard(setup.board, setup.robot, setup.settings.arm_controller)
+    upright = waypoint(setup, "psm1", 0.03, 0, 0.04)
+    flipped = upright.pose @ Pose(np.zeros(3), np.diag([1.0, -1.0, -1.0]))
+    assert "wrist_yaw joint" in guard.check_pose("psm1", replace(upright, pose=flipped))
+    assert "jaw joint" in guard.check_pose("psm1", replace(upright, jaw=2.0))

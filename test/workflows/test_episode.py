@@ -1,0 +1,77 @@
+from collections import Counter
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from episodes import episode_of, put_ring, run_until, started
+
+from surgical_autonomy.workflows.run import run_episode
+from surgical_autonomy.workflows.setup import Setup
+
+
+def finish(episode):
+    reasons = [plan.reason for tick in episode.ticks() for plan in tick.planning.plans]
+    return episode.outcome(), reasons
+
+
+def test_another_board_is_solved():
+    setup = Setup.load(board=Path(__file__).parents[1] / "boards/twelve_pegs.yaml")
+    outcome, _ = run_episode(setup, setup.scenario("occupied"))
+    assert outcome.success
+    assert outcome.score.final == {"orange": "orange", "purple": "purple"}
+
+
+def test_the_same_seed_gives_the_same_episode_and_no_fluent_flickers(setup):
+    def trace():
+        with closing(episode_of(setup, {"green": "grey1"}, seed=3)) as episode:
+            return [
+                (tick.joints, tick.perceived[1].fluents)
+                for tick in episode.ticks()
+                if tick.perceived
+            ]
+
+    first = trace()
+    assert first == trace()
+    changes = Counter(f for (_, before), (_, after) in pairwise(first) for f in before ^ after)
+    assert max(changes.values()) == 2
+
+
+def test_a_ring_is_freed_from_under_the_ring_placed_before_it(setup):
+    with closing(episode_of(setup, {"blue": "red", "red": (0.0204, -0.0156)})) as episode:
+        assert finish(episode)[0].success
+
+
+def test_a_ring_that_is_moved_during_the_grasp_is_fetched_again(setup):
+    with closing(episode_of(setup, {"red": (0.02, 0.0)})) as episode:
+        run_until(episode, started("grasp(psm1,ring,red)"))
+        put_ring(episode.simulation.world, "red", -0.01, 0.0)
+        outcome, reasons = finish(episode)
+    assert outcome.success
+    assert reasons[0].startswith("after grasp(psm1,ring,red)")
+    assert outcome.status.handovers == 1
+
+
+@pytest.mark.parametrize(
+    ("action", "seconds"),
+    [
+        ("move(psm1,ring,green)", 1.1),
+        ("grasp(psm1,ring,green)", 0.1),
+        ("extract(psm1,ring,green)", 0.2),
+        ("move(psm1,center)", 0.3),
+        ("grasp(psm2,ring,green)", 0.2),
+        ("release(psm1)", 0.1),
+        ("release(psm1)", 0.25),
+        ("release(psm2)", 0.3),
+    ],
+)
+def test_a_pause_in_any_phase_can_be_resumed(setup, action, seconds):
+    with closing(episode_of(setup, {"green": "grey1"})) as episode:
+        begun = run_until(episode, started(action)).time
+        run_until(episode, lambda tick: tick.time >= begun + seconds)
+        episode.executive.pause("test")
+        tick = run_until(episode, lambda tick: tick.time >= begun + seconds + 1)
+        assert tick.control.setpoints == []
+        assert episode.executive.start(tick.time) is None
+        outcome, _ = finish(episode)
+    assert outcome.success, outcome.reason
