@@ -1,38 +1,63 @@
-"""`learn`: rules from a `.las` task."""
+"""`learn`: axioms from executions, or rules from a `.las` task."""
 
 import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from surgical_autonomy.cli.output import AsJson, finish, notices
+from surgical_autonomy.cli import axioms
+from surgical_autonomy.cli.output import AsJson, BoardFile, DomainFile, GoalFile, finish, notices
 from surgical_autonomy.task.errors import InputError
 
 if TYPE_CHECKING:
-    from surgical_autonomy.learning import Progress, Result, Task
+    from surgical_autonomy.learning import Limits, Progress, Result, Task
 
 MAX_TASK_BYTES = 100_000_000
 QUIET_SECONDS = 1.0
 LOG_SECONDS = 5.0
+_NOT_TASKS = (".yaml", ".yml", ".mcap", ".db3", ".bag", ".zstd")
 
 
 def learn(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="SOURCE...", help="The .las files of one task.")
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Recordings, executions, annotations and folders of them; "
+            "or the .las files of one task.",
+        ),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the rules here.")
     ] = None,
+    prior: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Known axioms to refine.")
+    ] = None,
+    bias: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Replaces the mode bias.")
+    ] = None,
+    penalty: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**6, help="Let any example stay uncovered at this cost."),
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each action's .las task here.")
+    ] = None,
+    board: BoardFile = None,
+    domain: DomainFile = None,
+    goal: GoalFile = None,
     timeout: Annotated[
         float | None, typer.Option(min=0, metavar="S", help="Stop after this many seconds.")
     ] = None,
     max_body: Annotated[
-        int, typer.Option(min=0, max=50, help="Most body literals in a generated rule.")
-    ] = 3,
+        int | None,
+        typer.Option(min=0, max=50, help="Most body literals in a rule: 4, or 3 for a .las task."),
+    ] = None,
     max_rule_length: Annotated[
         int, typer.Option(min=1, max=50, help="Most head and body literals in a generated rule.")
     ] = 5,
@@ -40,20 +65,60 @@ def learn(
     choice_rules: Annotated[bool, typer.Option(help="Generate choice rules.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Learn the rules of least score from examples."""
+    """Learn the task's axioms from executions, or any rules from a .las task."""
+    start = time.perf_counter()
+    from surgical_autonomy.learning import Limits
+
+    files = {"prior": prior, "bias": bias, "board": board, "domain": domain, "goal": goal}
+    if output:
+        _check_output(output, [*sources, *filter(None, (bias, board, domain, goal))])
+    limits: dict[str, Any] = {"max_body": max_body} if max_body is not None else {}
+    limits.update(
+        max_rule_length=max_rule_length, constraints=constraints, choice_rules=choice_rules
+    )
+    if not any(path.is_dir() or path.suffix.lower() in _NOT_TASKS for path in sources):
+        options = {**files, "penalty": penalty, "export": export}
+        if given := [name for name, value in options.items() if value]:
+            raise InputError(f"--{given[0]} is for executions, but {sources[0]} is a .las task")
+        _learn_task(sources, output, Limits(**limits), timeout, start, as_json=as_json)
+        return
+
+    from surgical_autonomy.task.board import load_board
+    from surgical_autonomy.workflows.axioms.bias import LIMITS, Bias
+    from surgical_autonomy.workflows.axioms.induction import Induction
+    from surgical_autonomy.workflows.axioms.sources import read_sources
+
+    executions = read_sources(sources)
+    recorded = (each.board for each in executions if each.board and not board)
+    setup = next(recorded, None) or load_board(board)
+    modes = Bias(bias, replace(LIMITS, **limits))
+    induction = Induction(
+        executions, setup, bias=modes, prior=prior, domain=domain, goal=goal, penalty=penalty
+    )
+    with _progress() as show:
+        learned = induction.run(timeout, show)
+    for warning in learned.warnings:
+        notices.print(f"warning: {warning}")
+    _save(output, learned.program, succeeded=learned.rules is not None)
+    if export:
+        axioms.export_tasks({action: induction.task(action) for action in modes.actions}, export)
+    scenes = axioms.sample_checks(learned, setup, domain, goal)
+    axioms.show_learned(learned, scenes, start, as_json=as_json)
+
+
+def _learn_task(
+    sources: list[Path],
+    output: Path | None,
+    limits: "Limits",
+    timeout: float | None,
+    start: float,
+    *,
+    as_json: bool,
+) -> None:
     from surgical_autonomy import learning
     from surgical_autonomy.task.files import read_text
 
-    start = time.perf_counter()
     texts = {str(path): read_text(path, MAX_TASK_BYTES) for path in sources}
-    if output:
-        _check_output(output, sources)
-    limits = learning.Limits(
-        max_body=max_body,
-        max_rule_length=max_rule_length,
-        constraints=constraints,
-        choice_rules=choice_rules,
-    )
     named = ""
     try:
         task = learning.parse_task(texts, limits)
@@ -69,10 +134,7 @@ def learn(
 
     succeeded = result.proven and result.score is not None
     program = learning.format_rules(result)
-    if output and succeeded:
-        _write(output, program)
-    elif output:
-        notices.print(f"{output} was not written")
+    _save(output, program, succeeded=succeeded)
     fields = {
         "rules": [rule.text for rule in result.rules],
         "score": result.score,
@@ -90,8 +152,16 @@ def learn(
 def _check_output(output: Path, sources: list[Path]) -> None:
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"{output}: expected a file in a folder that exists")
-    if output.suffix.lower() == ".las" or (output.exists() and any(map(output.samefile, sources))):
-        raise InputError(f"{output}: the rules would replace a task; name a .lp file")
+    is_input = output.exists() and any(map(output.samefile, filter(Path.exists, sources)))
+    if is_input or output.suffix.lower() in (".las", *_NOT_TASKS):
+        raise InputError(f"{output}: the rules would replace an input; name another .lp file")
+
+
+def _save(output: Path | None, program: str, *, succeeded: bool) -> None:
+    if output and succeeded:
+        _write(output, program)
+    elif output:
+        notices.print(f"{output} was not written")
 
 
 def _write(output: Path, program: str) -> None:

@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from surgical_autonomy.cli.output import AsJson, AxiomsFile, BoardFile, Seed, finish
+from surgical_autonomy.cli.output import (
+    AsJson,
+    AxiomsFile,
+    BoardFile,
+    DomainFile,
+    GoalFile,
+    Seed,
+    finish,
+)
 from surgical_autonomy.task.errors import InputError
 
 
@@ -15,6 +23,8 @@ def plan(
         str, typer.Argument(help="standard, occupied, scattered, random, or a scene file.")
     ],
     axioms: AxiomsFile = None,
+    domain: DomainFile = None,
+    goal: GoalFile = None,
     sequential: Annotated[bool, typer.Option("--sequential", help="One action a step.")] = False,
     board: BoardFile = None,
     seed: Seed = 0,
@@ -31,7 +41,7 @@ def plan(
         raise InputError(f"--timeout must be a positive number of seconds, not {timeout:g}")
     setup = load_board(board)
     start = start_observation(setup, load_layout(scene, setup, seed))
-    rules = load_rules(axioms)
+    rules = load_rules(axioms, domain=domain, goal=goal)
     began = time.perf_counter()
     try:
         planner = Planner(setup, rules, timeout)

@@ -1,6 +1,6 @@
 """Learns answer set programs of least score from examples. It knows nothing about pegs."""
 
-from surgical_autonomy.learning.learner import learn
+from surgical_autonomy.learning.learner import learn, list_rules
 from surgical_autonomy.learning.reader import parse_task
 from surgical_autonomy.learning.values import (
     Candidate,
@@ -28,5 +28,6 @@ __all__ = [
     "format_rules",
     "format_task",
     "learn",
+    "list_rules",
     "parse_task",
 ]

@@ -9,7 +9,14 @@ from surgical_autonomy.learning.direct import DirectMethod
 from surgical_autonomy.learning.general import GeneralMethod
 from surgical_autonomy.learning.search import Hypothesis, Method, OutOfTimeError, Search
 from surgical_autonomy.learning.space import Space
-from surgical_autonomy.learning.values import LearnedRule, Progress, Result, Task, TaskError
+from surgical_autonomy.learning.values import (
+    Candidate,
+    LearnedRule,
+    Progress,
+    Result,
+    Task,
+    TaskError,
+)
 from surgical_autonomy.learning.worlds import NotDirectError
 
 MAX_DIRECT_RULES = 100_000_000
@@ -37,6 +44,15 @@ def learn(
     except KeyboardInterrupt:
         stopped = "interrupt"
     return run.result(stopped)
+
+
+def list_rules(task: Task) -> tuple[Candidate, ...]:
+    """Every rule that the task's modes give, cheapest first."""
+    check_task(task)
+    space = Space(task, Search((), None, None))
+    _refuse_above(space.size(), MAX_GENERAL_RULES, " for a list of rules")
+    rules = (rule for cost in sorted(space.costs()) for rule in space.rules(cost))
+    return tuple(Candidate(rule.text, rule.cost) for rule in rules)
 
 
 class _Run:

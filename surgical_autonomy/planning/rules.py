@@ -1,7 +1,8 @@
 """The three replaceable rule files, checked and joined into the program for one step."""
 
+import functools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _SORTS = {("arm", 1), ("ring", 1), ("peg", 1)}
 _FROM_STEP = {("holds", 1), ("next", 1)}
 _TO_STEP = {(name, 1) for name in ("fluent", "action", "fixed", "begins", "ends", "holds")}
 _DONE = ("done", 1)
+_parsed = functools.lru_cache(8)(parse)
 
 
 class Constant(NamedTuple):
@@ -51,10 +53,33 @@ def load_rules(
     axioms: Path | None = None, *, domain: Path | None = None, goal: Path | None = None
 ) -> Rules:
     """Read the given files, and the packaged ones for the rest."""
-    given = {"axioms.lp": axioms, "domain.lp": domain, "goal.lp": goal}
-    paths = [path or packaged_rules(name) for name, path in given.items()]
-    texts = [read_text(path, MAX_RULE_BYTES) for path in paths]
-    axiom_file, domain_file, goal_file = map(parse, texts, map(str, paths))
+    path = axioms or packaged_rules("axioms.lp")
+    rules = rules_with(read_text(path, MAX_RULE_BYTES), str(path), domain=domain, goal=goal)
+    return replace(rules, replaced=tuple(str(file) for file in (axioms, domain, goal) if file))
+
+
+def reference_rules(*, domain: Path | None = None, goal: Path | None = None) -> Rules:
+    """The written axioms, which learned ones are compared with."""
+    path = packaged_rules("reference.lp")
+    return rules_with(path.read_text(), str(path), domain=domain, goal=goal)
+
+
+def unrestricted_rules(*, domain: Path | None = None, goal: Path | None = None) -> Rules:
+    """The domain alone: every action is permitted."""
+    rules = rules_with("", "no axioms", domain=domain, goal=goal)
+    actions = _declared(_read_domain(domain)[1], "action")
+    permits = "".join(f"\n{{ {term} }} :- action({term})." for term in _patterns(actions))
+    return replace(rules, program=rules.program + permits)
+
+
+def rules_with(
+    axioms: str, source: str, *, domain: Path | None = None, goal: Path | None = None
+) -> Rules:
+    """For axioms that we made ourselves: their grounding is not tried in a separate process."""
+    domain_text, domain_file = _read_domain(domain)
+    goal_path = goal or packaged_rules("goal.lp")
+    goal_text = read_text(goal_path, MAX_RULE_BYTES)
+    axiom_file, goal_file = parse(axioms, source), _parsed(goal_text, str(goal_path))
 
     fluents, actions = _declared(domain_file, "fluent"), _declared(domain_file, "action")
     if _DONE not in goal_file.defined:
@@ -74,8 +99,17 @@ def load_rules(
     ]
     vocabulary = fluents | actions
     constants = (*_constants(axiom_file, vocabulary), *_constants(goal_file, vocabulary))
-    replaced = tuple(str(path) for path in given.values() if path)
-    return Rules(texts[0], texts[1], texts[2], "\n".join(parts), constants, replaced)
+    replaced = tuple(str(path) for path in (domain, goal) if path)
+    return Rules(axioms, domain_text, goal_text, "\n".join(parts), constants, replaced)
+
+
+def _read_domain(given: Path | None) -> tuple[str, RuleFile]:
+    """A file that declares no action adds to the packaged domain."""
+    packaged = packaged_rules("domain.lp")
+    source, text = str(given or packaged), read_text(given or packaged, MAX_RULE_BYTES)
+    if ("action", 1) not in _parsed(text, source).defined:
+        text += "\n" + packaged.read_text()
+    return text, _parsed(text, source)
 
 
 def _constants(file: RuleFile, vocabulary: set[Signature]) -> Iterator[Constant]:

@@ -7,7 +7,7 @@ from planning_oracle import distances, is_solved, make_board, successors
 
 from surgical_autonomy.planning import search
 from surgical_autonomy.planning.planner import NoPlanError, Planner, PlanTimeoutError
-from surgical_autonomy.planning.rules import load_rules
+from surgical_autonomy.planning.rules import load_rules, reference_rules
 from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.atoms import Atom
 from surgical_autonomy.task.board import load_board
@@ -61,7 +61,7 @@ def length(planner, state, rings):
 
 
 def edited(tmp_path, remove=(), add=""):
-    text = RULES.axioms
+    text = reference_rules().axioms
     for rule in remove:
         assert rule in text
         text = text.replace(rule, "")
@@ -99,9 +99,11 @@ def test_plans_do_not_depend_on_earlier_calls(planner):
 def test_effects_and_lengths_match_exhaustive_search(pegs, layout):
     board = make_board(list(layout), pegs)
     planner, transitions = Planner(board, RULES, 30), Transitions(board, RULES)
+    reference = Transitions(board, reference_rules())
     fewest = distances(start_observation(board, layout).fluents, layout)
     for state in random.Random(0).sample(list(fewest), min(len(fewest), 120)):
         assert dict(transitions.successors(state)) == successors(state)
+        assert dict(reference.successors(state)) == successors(state)
         assert length(planner, state, layout) == fewest[state]
         if fewest[state]:
             start = Observation(0, state, frozenset(layout))

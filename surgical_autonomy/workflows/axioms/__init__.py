@@ -1,0 +1,1 @@
+"""Learns the axioms of the task from executions, and checks what they allow."""

@@ -1,0 +1,129 @@
+"""An execution: each action with the fluents when it began, and the YAML file that stores it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import pydantic
+import yaml
+
+from surgical_autonomy.task.atoms import Atom, Fluents
+from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.files import Document, Model, Number, VersionedModel
+
+Outcome = Literal["succeeded", "failed", "interrupted"]
+
+_ATOM_END = re.compile(r"(?<=\))[\s,;.]*")
+
+
+def _as_atoms(value: object) -> tuple[Atom, ...]:
+    # YAML splits `[move(psm1,center)]` at the comma, so a list is joined again.
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    try:
+        return tuple(Atom.parse(part) for part in _ATOM_END.split(text.strip()) if part)
+    except InputError as error:
+        raise ValueError(str(error)) from error
+
+
+def _as_atom(value: object) -> Atom:
+    if len(atoms := _as_atoms(value)) != 1:
+        raise ValueError("expected one action, such as move(psm1,ring,red)")
+    return atoms[0]
+
+
+def _as_word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Atoms = Annotated[tuple[Atom, ...], pydantic.PlainValidator(_as_atoms)]
+OneAtom = Annotated[Atom, pydantic.PlainValidator(_as_atom)]
+Penalty = Annotated[int, pydantic.Field(ge=1, le=1_000_000, strict=True)]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A state, with the action that began in it and those that could not have."""
+
+    fluents: Fluents
+    action: Atom | None = None
+    outcome: Outcome = "succeeded"
+    cannot: tuple[Atom, ...] = ()
+    penalty: int | None = None
+    """The cost of leaving one of its examples uncovered. Without one, they have to be covered."""
+    time: float | None = None
+    place: str = ""
+    """What an error message calls it."""
+
+
+@dataclass(frozen=True)
+class Execution:
+    """Its examples are called after `name`. Only a recording knows its board."""
+
+    name: str
+    steps: tuple[Step, ...]
+    about: str = ""
+    board: Board | None = None
+
+
+class _StepEntry(Model):
+    step: int | None = None
+    time: Number | None = None
+    action: OneAtom | None = None
+    outcome: Annotated[Outcome, pydantic.BeforeValidator(_as_word)] = "succeeded"
+    fluents: Atoms
+    cannot: Atoms = ()
+    penalty: Penalty | None = None
+
+
+class _ExecutionFile(VersionedModel):
+    about: str = ""
+    always: Atoms = ()
+    steps: list[_StepEntry]
+
+
+def read_execution(document: Document, name: str) -> Execution:
+    file = document.validate(_ExecutionFile)
+    steps = []
+    for index, entry in enumerate(file.steps):
+        if entry.action is None and not entry.cannot:
+            raise document.error(("steps", index), "give an 'action', or what 'cannot' be done")
+        if entry.step not in (None, index + 1):
+            cause = f"this is step {index + 1}; renumber the steps, or leave the numbers out"
+            raise document.error(("steps", index, "step"), cause)
+        fluents = frozenset(file.always + entry.fluents)
+        place = f"{document.source}, line {document.lines['steps', index]}"
+        known = entry.action, entry.outcome, entry.cannot, entry.penalty, entry.time
+        steps.append(Step(fluents, *known, place))
+    return Execution(name, tuple(steps), file.about)
+
+
+def format_execution(execution: Execution) -> str:
+    """The text that `read_execution` reads."""
+    states = [step.fluents for step in execution.steps]
+    always = frozenset.intersection(*states) if states else frozenset()
+    steps = [
+        _without_blanks(
+            step=number,
+            time=step.time,
+            action=step.action and str(step.action),
+            outcome=None if step.outcome == "succeeded" else step.outcome,
+            cannot=spelled(step.cannot) or None,
+            penalty=step.penalty,
+            fluents=spelled(sorted(step.fluents - always)),
+        )
+        for number, step in enumerate(execution.steps, 1)
+    ]
+    file = _without_blanks(
+        version=1, about=execution.about or None, always=spelled(sorted(always)), steps=steps
+    )
+    return yaml.safe_dump(file, sort_keys=False, width=76)
+
+
+def spelled(atoms: Iterable[Atom]) -> str:
+    return " ".join(map(str, atoms))
+
+
+def _without_blanks(**entries: Any) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value is not None}
