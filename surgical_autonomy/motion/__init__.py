@@ -1,0 +1,1 @@
+"""Kinematics to encodings to retrieval. Works on arrays; only training needs PyTorch."""

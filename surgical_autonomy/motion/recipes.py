@@ -1,0 +1,45 @@
+"""What is trained, and how: our default, and DiPietro and Hager's model with its two baselines."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from surgical_autonomy.motion.files import Header
+
+Size = Annotated[int, Field(ge=1, le=1024)]
+
+
+class Recipe(Header):
+    network: Literal["convolution", "lstm"]
+    rate: Annotated[float, Field(ge=1, le=100)] = 10.0
+    past: Size = 50
+    """The frames that an encoding sees."""
+    future: Size = 50
+    width: Size = 64
+    components: Size = 16
+    mixture: bool = True
+    """Without it the variances are 1, so that the loss is the squared error."""
+    reconstructs: bool = False
+    """Whether it decodes the past instead of the future."""
+    robust: bool = False
+    """Whether signals are scaled without their outliers, and compressed by asinh."""
+    variance_floor: Annotated[float, Field(gt=0)] = 1e-6
+    steps: Annotated[int, Field(ge=0)] = 5000
+    batch: Size = 50
+    learning_rate: float = 0.005
+
+
+PRESETS = {
+    "default": Recipe(
+        network="convolution",
+        past=64,
+        robust=True,
+        variance_floor=0.001,
+        steps=1000,
+        batch=24,
+        learning_rate=0.006,
+    ),
+    "paper": Recipe(network="lstm"),
+    "no-mdn": Recipe(network="lstm", mixture=False, components=1),
+    "no-future": Recipe(network="lstm", reconstructs=True),
+}
