@@ -12,7 +12,7 @@ perception:
     hue_tolerance: 20.0
     # How far a peg may stand from its place in the board file.
     peg_search_radius: 0.006
-    # How near a gripper must be to count as at something. It must go half as far again to leave.
+    # How near a gripper must be to count as at something. A ring that slips must go twice as far.
     at_distance: 0.003
     # A ring is gone once its place has been in plain view, and empty, for this long.
     forget_after: 0.5

@@ -38,6 +38,10 @@ def run(
     board: BoardFile = None,
     params_file: ParamsFile = None,
     record: Annotated[Path | None, typer.Option(metavar="DIR", help="Make this a bag.")] = None,
+    motion_model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For the recording's activity scores.")
+    ] = None,
+    gallery: Annotated[Path | None, typer.Option(metavar="FILE", help="Likewise.")] = None,
     video: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the camera's view, such as run.mp4.")
     ] = None,
@@ -47,7 +51,13 @@ def run(
     from surgical_autonomy.workflows.setup import Setup
 
     setup = Setup.load(
-        board=board, params_file=params_file, axioms=axioms, domain=domain, goal=goal
+        board=board,
+        params_file=params_file,
+        axioms=axioms,
+        domain=domain,
+        goal=goal,
+        motion_model=motion_model,
+        gallery=gallery,
     )
     scenario = setup.scenario(scene, seed, conditions)
 

@@ -25,7 +25,7 @@ StampedJoints = tuple[float, Sequence[float]]
 Send = Callable[[Channel[Any], Any], None]
 
 _SAME_TIME = 1e-6
-_MAX_WAITING = 200
+_MAX_WAITING = 2000
 
 
 class StateTopics(NamedTuple):

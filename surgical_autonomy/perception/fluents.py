@@ -50,7 +50,8 @@ class FluentExtractor:
             return atom("at", arm, "peg", held.peg)
         point = held.pose.position if held else gripper.pinch_point
         centre = atom("at", arm, "center")
-        if self._within(centre, gripper, length(point - self._board.center), self._at_distance):
+        distance = length(point - self._board.center)
+        if self._within(centre, gripper, distance, self._at_distance):
             return centre
         # A ring is over a peg if it could be lowered onto it.
         limit = self._board.ring_size.hole_radius if held else self._at_distance
@@ -63,7 +64,7 @@ class FluentExtractor:
     def _within(self, fluent: Atom, gripper: Gripper, distance: float, limit: float) -> bool:
         """An arm that merely passes a place is not at it."""
         if fluent in self._before:
-            return distance < LEAVING_FACTOR * limit
+            return length(gripper.drift[:2]) < limit and distance < LEAVING_FACTOR * limit
         return gripper.resting and distance < limit
 
     def _distance_from_above(self, point: Array, top: Array) -> float:

@@ -25,6 +25,8 @@ class Gripper:
     pinch_point: Array
     closed: bool
     resting: bool
+    drift: Array
+    """How far the pinch point has come since the gripper last rested."""
 
 
 class GripperHistory:
@@ -32,6 +34,7 @@ class GripperHistory:
         self._robot = robot
         self._states: dict[str, deque[ArmState]] = {arm: deque(maxlen=_MAX_STATES) for arm in ARMS}
         self._closed = dict.fromkeys(ARMS, False)
+        self._rested_at: dict[str, Array] = {}
         # Jaws that hold a ring stop at its tube, so "closed" lies between that angle and open.
         on_tube = 2 * math.atan(ring_size.section / 2 / robot.tool.pinch_depth)
         self._closed_below = (on_tube + robot.tool.jaw_open) / 2
@@ -61,9 +64,11 @@ class GripperHistory:
             self._closed[arm] = state.jaw < self._closed_below + slack
             pose = self._robot.arms[arm].board_from_base @ state.base_from_tool
             resting = moved <= _RESTING_SPEED * (state.time - earlier.time)
-            grippers[arm] = Gripper(
-                pose, self._robot.tool.pinch_point(pose), self._closed[arm], resting
-            )
+            pinch = self._robot.tool.pinch_point(pose)
+            if resting or arm not in self._rested_at:
+                self._rested_at[arm] = pinch
+            drift = pinch - self._rested_at[arm]
+            grippers[arm] = Gripper(pose, pinch, self._closed[arm], resting, drift)
         return grippers
 
     def _newest(self, arm: str, time: float) -> ArmState | None:

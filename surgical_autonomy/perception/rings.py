@@ -1,4 +1,10 @@
-"""Keeps each ring's state from frame to frame, whether or not it is in view."""
+"""Keeps each ring's state from frame to frame, whether or not it is in view.
+
+While an arm moves, its kinematics decide the frame in which a fluent changes. Image noise, or a
+recording's JPEG compression, would otherwise shift that frame.
+"""
+
+import numpy as np
 
 from surgical_autonomy.perception.grippers import Gripper
 from surgical_autonomy.perception.view import View
@@ -8,12 +14,13 @@ from surgical_autonomy.task.geometry import (
     Pose,
     distance_to_circle,
     is_threaded,
+    length,
     unit_circle,
 )
 from surgical_autonomy.task.settings import PerceptionSettings
 from surgical_autonomy.task.values import RingState
 
-LEAVING_FACTOR = 1.5
+LEAVING_FACTOR = 2.0
 """A fluent that holds keeps holding up to this multiple of the distance at which it began."""
 
 _PLAIN_VIEW_SHARE = 0.7
@@ -56,7 +63,9 @@ class RingTracker:
             for name, pose in poses.items()
         }
         self.rings = {
-            name: RingState(pose, name in seen, self._peg(name, pose, pegs), (*self._grips[name],))
+            name: RingState(
+                pose, name in seen, self._peg(name, pose, grippers, pegs), (*self._grips[name],)
+            )
             for name, pose in poses.items()
         }
 
@@ -77,6 +86,8 @@ class RingTracker:
             for name, pose in poses.items()
         }
         near, before = self._settings.at_distance, self.touched.get(arm)
+        if not gripper.closed and length(gripper.drift) > near / 2:
+            return None
         if before in distances and distances[before] < LEAVING_FACTOR * near:
             # Tubes can touch, so only a clearly nearer ring takes over.
             nearest = min(distances, key=distances.__getitem__)
@@ -86,7 +97,12 @@ class RingTracker:
             return min(nearby, key=distances.__getitem__)
         return None
 
-    def _peg(self, name: str, pose: Pose, pegs: dict[str, Array]) -> str | None:
+    def _peg(
+        self, name: str, pose: Pose, grippers: dict[str, Gripper], pegs: dict[str, Array]
+    ) -> str | None:
+        for arm in self._grips[name]:
+            if not grippers[arm].resting:
+                pose = Pose(np.append(pose.position[:2], grippers[arm].pinch_point[2]), np.eye(3))
         before = self.rings[name].peg if name in self.rings else None
         for peg, top in pegs.items():
             slack = self._size.section / 2 * (1 if peg == before else -1)

@@ -12,6 +12,7 @@ from surgical_autonomy.task.values import (
     ActionStatus,
     AdoptedPlan,
     Observation,
+    Reason,
     TaskState,
     TaskStatus,
 )
@@ -53,7 +54,7 @@ class Executive:
         self._steady_frames = 0
         self._rings_seen: set[str] = set()
         self._agenda: Agenda | None = None
-        self._why_plan: str | None = "the task began"
+        self._why_plan: str | None = Reason.TASK_BEGAN.value
         self._dispatched: dict[int, _Dispatched] = {}
         self._single_step: list[Job] | None = None
         self._last_id = self._plans = self._done = self._handovers = 0
@@ -123,7 +124,7 @@ class Executive:
         self._confirm_effects(now)
         if self._state is TaskState.RUNNING and not self._dispatched:
             if self._single_step:
-                self.pause("one action was run")
+                self.pause(Reason.STEP_DONE.value)
             elif self._why_plan or not (self._agenda and self._agenda.unfinished):
                 # Planning takes time, so the first action waits for a fresh `now`.
                 self._finish_or_plan(now, output)

@@ -9,8 +9,6 @@ from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.values import ActionState, ControllerStatus
 
-_HEARTBEAT_PERIOD = 0.015
-
 
 class ArmControllerNode(PartNode):
     def __init__(self) -> None:
@@ -29,7 +27,6 @@ class ArmControllerNode(PartNode):
         self.listen(topics.TASK_STATUS, partial(setattr, controller, "task"))
         self.listen(topics.ACTION, controller.request, depth=10)
         self.create_timer(self._period, self._tick)
-        self._heartbeat_time = 0.0
 
     def problem(self) -> str | None:
         for arm in self.arms.values():
@@ -56,9 +53,7 @@ class ArmControllerNode(PartNode):
         now = self.now()
         self.take_messages()
         self._step(now)
-        if abs(now - self._heartbeat_time) >= _HEARTBEAT_PERIOD:
-            self._heartbeat_time = now
-            self.send(topics.CONTROLLER_STATUS, ControllerStatus(now, self.problem() or ""))
+        self.send(topics.CONTROLLER_STATUS, ControllerStatus(now, self.problem() or ""))
 
     def _step(self, now: float) -> None:
         output = self._controller.step(now)

@@ -35,6 +35,8 @@ ARGUMENTS = {
     "axioms": Argument("", "A file of axioms. Empty for the default ones."),
     "domain": Argument("", "A file that replaces the planning domain."),
     "goal": Argument("", "A file that replaces the goal."),
+    "motion_model": Argument("", "A motion model. Empty for the default one."),
+    "gallery": Argument("", "The examples that activities are scored against."),
     "params_file": Argument("", "A file of settings that replace the default ones."),
     "namespace": Argument(SIMULATED_NAMESPACE, "The namespace of all nodes and topics."),
     "autostart": Argument("true", "Begin without a call to the start service.", _SWITCH),
@@ -44,8 +46,8 @@ ARGUMENTS = {
     "rviz": Argument("false", "Open RViz.", _SWITCH),
     "log_level": Argument("info", "The nodes' log level.", ("debug", "info", "warn", "error")),
 }
-FILES = ("board", "params_file", "axioms", "domain", "goal", "record")
-NODE_OPTIONS = (*FILES, "robot", "mode", "scene", "seed", "conditions", "autostart")
+SETUP_FILES = ("board", "params_file", "axioms", "domain", "goal", "motion_model", "gallery")
+NODE_OPTIONS = (*SETUP_FILES, "record", "robot", "mode", "scene", "seed", "conditions", "autostart")
 """The arguments that every node gets as parameters."""
 
 
@@ -60,8 +62,8 @@ class NodeSpec:
     log_level: str
 
     def ends_launch(self, exit_status: int) -> bool:
-        """The run goes on without a recorder, unless it refused to begin."""
-        return self.name != "recorder" or exit_status == BAD_INPUT
+        """The run goes on without a node that only watches, unless it refused to begin."""
+        return self.name not in ("recorder", "motion_encoder") or exit_status == BAD_INPUT
 
 
 def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
@@ -74,7 +76,7 @@ def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
         if choices and arguments[name] not in choices:
             raise InputError(f"{name} must be {' or '.join(choices)}, not '{value}'")
     # The shell leaves the ~ of name:=~/file alone.
-    for name in (*FILES, "scene"):
+    for name in (*SETUP_FILES, "record", "scene"):
         if arguments[name].startswith("~/"):
             arguments[name] = str(Path(arguments[name]).expanduser())
     return arguments
@@ -82,7 +84,7 @@ def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
 
 def nodes(given: Mapping[str, str]) -> list[NodeSpec]:
     arguments = with_defaults(given)
-    names = ["simulator", "perception"]
+    names = ["simulator", "perception", "motion_encoder"]
     if arguments["mode"] == "autonomous":
         names += ["task_planner", "arm_controller"]
     if arguments["record"]:

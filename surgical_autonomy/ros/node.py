@@ -18,7 +18,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from surgical_autonomy.messages.arms import ArmTopics, StateJoiner, StateTopics
 from surgical_autonomy.messages.channel import Channel, T, header
-from surgical_autonomy.ros.graph import NODE_OPTIONS, with_defaults
+from surgical_autonomy.ros.graph import NODE_OPTIONS, SETUP_FILES, with_defaults
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import Scenario
 from surgical_autonomy.task.names import SIMULATED_NAMESPACE
@@ -71,7 +71,7 @@ class PartNode(Node):  # type: ignore[misc]
             robot=self.options["robot"],
             **{
                 file: Path(self.options[file]) if self.options[file] else None
-                for file in ("board", "params_file", "axioms", "domain", "goal")
+                for file in SETUP_FILES
             },
         )
         self.arms = {name: ArmTopics(arm.namespace) for name, arm in self.setup.robot.arms.items()}

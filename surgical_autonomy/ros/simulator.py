@@ -1,5 +1,6 @@
 """The `simulator` node: CRTK arms, a camera and the clock. It ends when the task does."""
 
+import math
 import time
 from functools import partial
 
@@ -14,10 +15,9 @@ from surgical_autonomy.sim.world import TICK
 from surgical_autonomy.task.values import TaskState, TaskStatus
 from surgical_autonomy.workflows.outcome import Outcome
 
-_MAX_BACKLOG = 0.1
+_MAX_BACKLOG = 0.2
 """A simulator that falls further behind the wall clock lets its own clock run slow."""
-_MIN_PAUSE = 0.002
-"""Even while catching up, the other nodes get this long to answer a tick."""
+_POLLING_PERIOD = 0.0005
 _PATIENCE_SECONDS = 1.0
 """A node that is late for this long on the wall clock is dead or busy, and is left behind."""
 _DELIVERY_SECONDS = 0.3
@@ -37,23 +37,25 @@ class SimulatorNode(PartNode):
         self._due = time.monotonic()
         self._next_word: dict[str, float] = {}
         self._allowed_lag = {
-            "controller": 0.03 + 1 / settings.arm_controller.rate,
+            # In step with the controller, so that no command is skipped.
+            "controller": (math.ceil(1 / settings.arm_controller.rate / TICK) - 0.1) * TICK,
             "planner": 0.2,
             "perception": 0.1 + 1 / settings.simulator.camera_rate,
         }
         self.advertise(topics.CLOCK, topics.SCORE)
         self.advertise(self._camera.colour, self._camera.depth, self._camera.info, depth=10)
+        # Taken first, so that the commands which came before it are taken with it.
+        self.listen(topics.CONTROLLER_STATUS, lambda at: self._expect("controller", at.time))
         for name, arm in self.arms.items():
             self.advertise(*arm.measured, *arm.setpoint, arm.joints)
             self.listen(arm.servo.pose, partial(self._servo_cp, name))
             self.listen(arm.servo.jaw, partial(self._servo_jaw, name))
         self.listen(topics.TASK_STATUS, self._follow_task)
-        self.listen(topics.CONTROLLER_STATUS, lambda at: self._expect("controller", at.time))
         self.listen(topics.FLUENTS, lambda at: self._expect("perception", at.time))
 
     def spin_once(self, executor: SingleThreadedExecutor) -> None:
         self._due = max(self._due + TICK, time.monotonic() - _MAX_BACKLOG)
-        time.sleep(max(self._due - time.monotonic(), _MIN_PAUSE))
+        time.sleep(max(self._due - time.monotonic(), 0))
         self.take_messages()
         self._wait_for_slow_nodes()
         self._tick()
@@ -81,7 +83,7 @@ class SimulatorNode(PartNode):
             if time.monotonic() > give_up:
                 del self._next_word[late[0]]
             else:
-                time.sleep(_MIN_PAUSE)
+                time.sleep(_POLLING_PERIOD)
                 self.take_messages()
                 if time.monotonic() > reminder:
                     # The clock is best effort, and a node that missed a tick waits for it.

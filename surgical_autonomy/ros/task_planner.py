@@ -9,7 +9,7 @@ from std_srvs.srv import Trigger
 from surgical_autonomy.messages import topics
 from surgical_autonomy.planning.executive import Executive
 from surgical_autonomy.ros.node import PartNode
-from surgical_autonomy.task.values import ControllerStatus, RunInfo, TaskState
+from surgical_autonomy.task.values import ControllerStatus, Reason, RunInfo, TaskState
 
 _PERIOD = 0.025
 _HEARTBEAT_PERIOD = 0.07
@@ -35,8 +35,8 @@ class TaskPlannerNode(PartNode):
         commands: dict[str, Callable[[], str | None]] = {
             "start": lambda: executive.start(self.now()),
             "step": lambda: executive.start(self.now(), single_step=True),
-            "pause": lambda: executive.pause("the operator paused the task"),
-            "abort": lambda: executive.abort("the operator aborted the task"),
+            "pause": lambda: executive.pause(Reason.OPERATOR_PAUSED.value),
+            "abort": lambda: executive.abort(Reason.OPERATOR_ABORTED.value),
         }
         for name, command in commands.items():
             self.create_service(Trigger, name, partial(self._serve, command))

@@ -135,6 +135,15 @@ class TaskState(str, Enum):
         return self in (TaskState.SUCCEEDED, TaskState.FAILED, TaskState.ABORTED)
 
 
+class Reason(str, Enum):
+    """The reasons that reports tell apart. Recordings store them, so they never change."""
+
+    TASK_BEGAN = "the task began"
+    STEP_DONE = "one action was run"
+    OPERATOR_PAUSED = "the operator paused the task"
+    OPERATOR_ABORTED = "the operator aborted the task"
+
+
 @dataclass(frozen=True)
 class TaskStatus:
     """What the robot believes about the task. The arms move only while it is fresh and running."""

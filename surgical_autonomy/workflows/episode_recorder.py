@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from surgical_autonomy.messages import topics
+from surgical_autonomy.messages.motion import send_motion
 from surgical_autonomy.task.layout import Scenario
 from surgical_autonomy.task.names import SIMULATED_NAMESPACE
 from surgical_autonomy.task.values import Score
@@ -16,6 +17,7 @@ class EpisodeRecorder:
     """Call it with each tick."""
 
     def __init__(self, folder: Path, setup: Setup, scenario: Scenario) -> None:
+        self._encoder = setup.motion_encoder()
         self._recording = Recording(folder, setup, f"/{SIMULATED_NAMESPACE}")
         self._recording.begin(0.0, describe_run(setup, scenario, "autonomous"))
         self._flushed_at = 0.0
@@ -28,6 +30,8 @@ class EpisodeRecorder:
             arm.measured.send(write, tick.measured[name])
             arm.setpoint.send(write, tick.commanded[name])
             write(arm.joints, (tick.time, tick.joints[name]))
+            for sample in self._encoder.add(name, tick.measured[name]):
+                send_motion(write, sample)
         if tick.frame:
             recording.camera.send(write, tick.frame)
         if tick.perceived:

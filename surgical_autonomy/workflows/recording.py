@@ -7,7 +7,7 @@ import yaml
 
 from surgical_autonomy.data.bag_writer import BagWriter
 from surgical_autonomy.data.typestore import typestore
-from surgical_autonomy.messages import topics
+from surgical_autonomy.messages import motion, topics
 from surgical_autonomy.messages.arms import ArmTopics
 from surgical_autonomy.messages.camera import CameraTopics
 from surgical_autonomy.messages.channel import Channel, nanoseconds
@@ -42,6 +42,7 @@ def describe_run(setup: Setup, scenario: Scenario | None, mode: str) -> dict[str
         "axioms": setup.rules.axioms,
         "domain": setup.rules.domain,
         "goal": setup.rules.goal,
+        "motion_model": setup.motion_encoder().description,
     }
     if scenario:
         entries |= {
@@ -68,6 +69,8 @@ class Recording:
             topics.ACTION,
             topics.ACTION_STATUS,
             topics.TASK_STATUS,
+            motion.ENCODING,
+            motion.ACTIVITY_SCORES,
             *([topics.SCORE] if setup.robot.simulated else []),
         ]
         """The channels that are stored as they were sent."""

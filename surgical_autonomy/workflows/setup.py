@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from surgical_autonomy.planning.planner import Planner
 from surgical_autonomy.planning.rules import Rules, load_rules
@@ -10,6 +11,9 @@ from surgical_autonomy.task.layout import Scenario, load_layout
 from surgical_autonomy.task.robot import Robot, load_robot
 from surgical_autonomy.task.settings import Settings, load_settings
 
+if TYPE_CHECKING:
+    from surgical_autonomy.workflows.motion.live import LiveEncoder
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -17,6 +21,8 @@ class Setup:
     robot: Robot
     settings: Settings
     rules: Rules
+    motion_model: Path | None = None
+    gallery: Path | None = None
 
     @classmethod
     def load(
@@ -28,10 +34,15 @@ class Setup:
         axioms: Path | None = None,
         domain: Path | None = None,
         goal: Path | None = None,
+        motion_model: Path | None = None,
+        gallery: Path | None = None,
     ) -> "Setup":
         """Read the given files, and the packaged ones for the rest."""
         settings, rules = load_settings(params_file), load_rules(axioms, domain=domain, goal=goal)
-        return cls(load_board(board), load_robot(robot), settings, rules)
+        setup = cls(load_board(board), load_robot(robot), settings, rules, motion_model, gallery)
+        if motion_model or gallery:
+            setup.motion_encoder()
+        return setup
 
     def scenario(
         self, scene: str = "standard", seed: int = 0, conditions: str = "nominal"
@@ -41,3 +52,8 @@ class Setup:
 
     def planner(self) -> Planner:
         return Planner(self.board, self.rules, self.settings.task_planner.plan_timeout)
+
+    def motion_encoder(self) -> "LiveEncoder":
+        from surgical_autonomy.workflows.motion.live import LiveEncoder
+
+        return LiveEncoder(self.motion_model, self.gallery)

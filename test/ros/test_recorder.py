@@ -52,7 +52,7 @@ def test_observing_commands_nothing_and_survives_kill_9(graph_of, tmp_path):
     graph.start()
     graph.until(lambda: "] recording psm1" in graph.log)
     assert "GB free" in graph.log
-    assert set(graph.processes) == {"simulator", "perception", "recorder"}
+    assert set(graph.processes) == {"simulator", "perception", "motion_encoder", "recorder"}
     assert graph.node.count_publishers("/sim/simulator/PSM1/servo_cp") == 0
     killed_at = fluents[-1].time
     graph.processes["recorder"].send_signal(signal.SIGKILL)

@@ -164,6 +164,25 @@ function drawFluents(view) {
   return chart;
 }
 
+// A row for each activity's score, from 0 to 1, and one for the surprise, from 0 to its peak.
+function drawActivities(view) {
+  const { names, strokes } = data.activities;
+  const [top, pitch, labels] = [18, 26, [...names, "surprise"]];
+  const left = Math.max(56, 12 + LETTER_WIDTH * Math.max(...labels.map((name) => name.length)));
+  const chart = new TimeChart(document.getElementById("activities"), view, left, top + pitch * labels.length);
+  const peak = strokes.flat().reduce((most, row) => Math.max(most, row.at(-1)), 1);
+  labels.forEach((name, index) => {
+    const floor = top + pitch * (index + 1) - 3;
+    const scale = (pitch - 6) / (index < names.length ? 1 : peak);
+    add(chart.svg, "path", { d: `M${left},${floor}H${chart.right}`, class: "grid" });
+    const d = polylines(strokes, view, (row) => [chart.x(row[0]), floor - scale * row[index + 1]]);
+    add(chart.svg, "path", { d, class: "trace scale" });
+    chart.label(floor - pitch / 3, name);
+  });
+  chart.addPlayhead();
+  return chart;
+}
+
 // Draws the board and the paths in millimetres, with x across. Returns what moves the tips' dots.
 function drawPaths(id, view, fromAbove) {
   const { size, pegs, peg_size: peg } = data.board;

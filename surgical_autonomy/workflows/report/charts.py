@@ -56,7 +56,26 @@ def chart_data(history: History, robot: Robot) -> dict[str, Any]:
         ],
         "constant": sorted(history.fluents.keys() - changing),
         "arms": {arm: _motion(history, robot, arm) for arm in ARMS},
+        "activities": _activities(history),
     }
+
+
+def _activities(history: History) -> dict[str, Any]:
+    """Strokes between gaps: rows of time, each activity's score, and the surprise."""
+    samples = history.activities[:: math.ceil(len(history.activities) / MAX_SAMPLES) or 1]
+    if not samples:
+        return {"names": [], "strokes": []}
+    names = list(samples[0].scores)
+    rows = np.nan_to_num(
+        [
+            [each.time - history.start, *(each.scores.get(n, 0) for n in names), each.surprise]
+            for each in samples
+        ]
+    ).round(2)
+    after_gaps = np.flatnonzero(
+        np.diff(rows[:, 0]) > GAP_SECONDS * len(history.activities) / len(samples)
+    )
+    return {"names": names, "strokes": [each.tolist() for each in np.split(rows, after_gaps + 1)]}
 
 
 def _motion(history: History, robot: Robot, arm: str) -> dict[str, Any]:

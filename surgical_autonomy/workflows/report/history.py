@@ -13,6 +13,7 @@ from surgical_autonomy.data.recording import setbacks
 from surgical_autonomy.data.storage.records import Batch, Topic
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.channel import Channel, time_of
+from surgical_autonomy.messages.motion import ACTIVITY_SCORES, ActivityScores
 from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.geometry import Array
@@ -42,6 +43,7 @@ class History:
         """The start and end of each span in which a fluent held."""
         self.perceived: list[list[float]] = []
         """The spans in which fluents came."""
+        self.activities: list[ActivityScores] = []
         self.clock_went_back = False
         self._run = run
         self._holding: set[str] = set()
@@ -71,6 +73,7 @@ class History:
             topics.ACTION_STATUS: self.action_statuses.append,
             topics.SCORE: self._add_score,
             topics.FLUENTS: None,
+            ACTIVITY_SCORES: self.activities.append,
             run.camera.info: None,
         }
         events = {run.full_name(channel): channel for channel in listeners}

@@ -13,7 +13,9 @@ let charts = {};
 let tipMarkers = [];
 
 function draw() {
-  charts = { timeline: drawTimeline(view), ...(data.fluents.length && { fluents: drawFluents(view) }) };
+  charts = { timeline: drawTimeline(view) };
+  if (data.activities.strokes.length) charts.activities = drawActivities(view);
+  if (data.fluents.length) charts.fluents = drawFluents(view);
   tipMarkers = [drawPaths("from-above", view, true), drawPaths("from-front", view, false)];
   mark();
 }

@@ -8,12 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from surgical_autonomy.task.values import ActionState, Plan, TaskState, TaskStatus
+from surgical_autonomy.task.values import ActionState, Plan, Reason, TaskState, TaskStatus
 from surgical_autonomy.workflows.outcome import Outcome
 from surgical_autonomy.workflows.report.history import History
 
-_FIRST_PLAN = "the task began"
-_STEP_DONE = "one action was run"
 _INTERVENTIONS = ("pause", "step", "abort", "hold")
 
 
@@ -95,7 +93,12 @@ def summarise(bag: str, entries: Mapping[str, str], history: History) -> Summary
 def events(history: History) -> list[Event]:
     """Plans, interventions and failed actions, in order of time."""
     found = [
-        Event(each.time, "plan" if each.reason == _FIRST_PLAN else "replan", each.reason, each.plan)
+        Event(
+            each.time,
+            "plan" if each.reason == Reason.TASK_BEGAN else "replan",
+            each.reason,
+            each.plan,
+        )
         for each in history.plans
     ]
     found += _interventions(history.statuses)
@@ -118,8 +121,10 @@ def _interventions(statuses: Sequence[TaskStatus]) -> Iterator[Event]:
         if status.state is TaskState.ABORTED:
             yield Event(status.time, "abort", status.reason)
         elif status.state is TaskState.PAUSED:
-            kind = "pause" if status.reason.startswith("the operator") else "hold"
-            yield Event(status.time, "step" if status.reason == _STEP_DONE else kind, status.reason)
+            kind = "pause" if status.reason == Reason.OPERATOR_PAUSED else "hold"
+            yield Event(
+                status.time, "step" if status.reason == Reason.STEP_DONE else kind, status.reason
+            )
 
 
 def _verdict(history: History, statuses: Sequence[TaskStatus]) -> dict[str, Any]:
