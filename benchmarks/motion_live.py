@@ -18,7 +18,7 @@ from surgical_autonomy.workflows.motion.corpus import simulate
 from surgical_autonomy.workflows.motion.frames import labels_at
 from surgical_autonomy.workflows.motion.live import LiveEncoder
 
-SEEDS = range(2000, 2018)
+SEEDS = range(3000, 3024)
 BURST_SECONDS = 0.05
 
 

@@ -32,6 +32,13 @@ Trials = Annotated[
     list[str] | None,
     typer.Option(metavar="PATTERN", help="Only trials named like 'Suturing_*'. Repeatable."),
 ]
+SameArm = Annotated[
+    bool | None,
+    typer.Option(
+        "--same-arm/--either-arm",
+        help="Whether a match must be by the same arm. By default, if the arms' roles differ.",
+    ),
+]
 Activity = Annotated[
     list[str] | None,
     typer.Option(
@@ -107,18 +114,20 @@ def encode(
         typer.Option(metavar="FILE", help="By default the archive's last, or the shipped one."),
     ] = None,
     archive: ArchiveFolder = None,
+    same_arm: SameArm = None,
     as_json: AsJson = False,
 ) -> None:
     """Index a dataset for `motion search`. Only new trials are encoded."""
     from surgical_autonomy.workflows.motion.archive import encode as index
 
     with _tracker("Encoding") as track:
-        result = index(dataset, model, archive=archive, progress=track)
+        result = index(dataset, model, archive=archive, same_arm=same_arm, progress=track)
     finish(
         result._asdict() | {"folder": str(result.folder)},
         *(f"Left out {name}: too short to hold a frame." for name in result.too_short),
         f"Encoded {len(result.encoded)} trials with model {result.model};"
         f" {len(result.unchanged)} were in {result.folder} already.",
+        f"Searches find a motion by {'the same' if result.sidedness > 0.5 else 'either'} arm.",
         as_json=as_json,
     )
 
@@ -177,6 +186,7 @@ def evaluate(
         typer.Option(metavar="FILE", help="A model of another preset to compare. Repeatable."),
     ] = None,
     trials: Trials = None,
+    same_arm: SameArm = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure retrieval across subjects, as in Table 1 of DiPietro and Hager."""
@@ -186,7 +196,13 @@ def evaluate(
     wanted = activities.parse_activities(activity or ())
     with _tracker("Evaluating") as track:
         results = evaluation.evaluate(
-            dataset, model, wanted, baselines=baseline or (), trials=trials or (), progress=track
+            dataset,
+            model,
+            wanted,
+            baselines=baseline or (),
+            trials=trials or (),
+            same_arm=same_arm,
+            progress=track,
         )
     table = Table("", "precision", "recall", "F1", "AP", box=None, pad_edge=False)
     for name, methods in results.items():

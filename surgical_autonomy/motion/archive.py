@@ -29,6 +29,7 @@ class Entry(files.Header):
 class IndexHeader(files.Header):
     vectors: Annotated[str, Field(pattern=r"^vectors-[0-9a-f]+\.npy$")]
     contents: str
+    sidedness: float
     trials: tuple[Entry, ...]
 
 
@@ -46,6 +47,8 @@ class Archive:
     spans: Floats
     """The start and end of each slot, in seconds of its trial."""
     vectors: Floats
+    sidedness: float
+    """From 0, if a motion matches its like by either arm, to 1, if only by the same arm."""
     contents: str = ""
     """Identifies the model and trials that it was made from."""
 
@@ -61,7 +64,7 @@ class Archive:
                 raise ValueError("it does not match the index")
         except (OSError, ValueError, EOFError) as error:
             raise MotionError(f"{folder / header.vectors}: missing or damaged: {error}") from error
-        return cls(header.trials, arrays["spans"], vectors, header.contents)
+        return cls(header.trials, arrays["spans"], vectors, header.sidedness, header.contents)
 
     def save(self, folder: Path) -> None:
         """The index is replaced last, so an interrupted save leaves the old archive whole."""
@@ -69,7 +72,9 @@ class Archive:
         content = io.BytesIO()
         np.save(content, self.vectors)
         files.write(folder / name, content.getvalue())
-        header = IndexHeader(vectors=name, contents=self.contents, trials=self.trials)
+        header = IndexHeader(
+            vectors=name, contents=self.contents, sidedness=self.sidedness, trials=self.trials
+        )
         files.write(folder / INDEX, files.to_bytes("archive", header, {"spans": self.spans}))
         for old in set(folder.glob(f"vectors-{'[0-9a-f]' * 16}.npy")) - {folder / name}:
             old.unlink()

@@ -12,7 +12,7 @@ from surgical_autonomy.motion.files import Floats
 
 _MAX_EXAMPLES = 1000
 _SHARPNESS = 1.0
-_RIDGE = 1e-3
+_RIDGE = 1e-4
 _BLOCK = 4096
 
 

@@ -72,6 +72,9 @@ def mixture(
         variances = library.nn.functional.softplus(spreads)
     logits = logits[..., 0, :]
     variances = variances + recipe.variance_floor if recipe.mixture else library.ones_like(means)
+    if recipe.robust:
+        # One component stays broad, so that a stray frame cannot outweigh all the others.
+        variances[..., -1] += 1
     return logits - _log_sum_exp(logits, library)[..., None], means, variances
 
 

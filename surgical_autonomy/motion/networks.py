@@ -68,10 +68,10 @@ class Network(nn.Module):
         recipe, weights = self.recipe, dict(self.named_parameters())
         if recipe.network == "lstm":
             return self.losses(windows, random.choice(windows.whole_ends, recipe.batch)).mean()
-        # The loss is a sum over horizons, so one drawn for each window estimates it without bias.
         firsts = random.choice(windows.ends, recipe.batch) - _SPAN // 2
         past = windows.around(firsts, 1 - recipe.past, _SPAN - 1)
-        horizons = random.integers(recipe.future, size=(recipe.batch, _SPAN))
+        # Each window predicts one frame, more often a near one, which has more to teach.
+        horizons = (recipe.future * random.random((recipe.batch, _SPAN)) ** 2).astype(int)
         targets = windows.frames[firsts[:, None] + np.arange(_SPAN) + 1 + horizons]
         targets[np.isnan(past[:, -_SPAN:]).all(-1)] = np.nan
         past = past + 0.3 * random.standard_normal(past.shape, np.float32)

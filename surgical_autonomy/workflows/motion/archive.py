@@ -13,7 +13,8 @@ import numpy as np
 from surgical_autonomy.data.dataset import Dataset
 from surgical_autonomy.motion import files
 from surgical_autonomy.motion.archive import Archive, Entry
-from surgical_autonomy.motion.descriptors import describe, embed, slot_starts
+from surgical_autonomy.motion.descriptors import describe, slot_starts
+from surgical_autonomy.motion.embedding import embed
 from surgical_autonomy.motion.model import Model
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.geometry import Array
@@ -31,6 +32,7 @@ class Indexed(NamedTuple):
     encoded: list[str]
     unchanged: list[str]
     too_short: list[str]
+    sidedness: float
 
 
 def encode(
@@ -38,6 +40,7 @@ def encode(
     model: Path | str | None = None,
     *,
     archive: Path | str | None = None,
+    same_arm: bool | None = None,
     progress: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Indexed:
     """Bring a dataset's archive up to date. The model defaults to its last, then to ours."""
@@ -56,13 +59,14 @@ def encode(
         for name in progress(new):
             arrays = describe_runs(network, fitting_runs(network, data[name]))
             files.write(paths[name], files.to_bytes("description", files.Header(), arrays))
-        contents = _hash([(name, data.trials[name].subject, paths[name].name) for name in names])
+        listed = [(name, data.trials[name].subject, paths[name].name) for name in names]
+        contents = _hash((listed, same_arm))
         if (current := _open_if_current(folder, contents)) is None:
 
             def read(name: str) -> dict[str, Array]:
                 return files.read(paths[name], "description", files.Header)[1]
 
-            current = assemble(data, names, read, network, contents)
+            current = assemble(data, names, read, network, same_arm, contents)
             current.save(folder)
         files.write(kept_model, network.to_bytes())
         for stale in set((folder / _CACHE).glob(f"{'?' * 16}-{'?' * 16}")) - set(paths.values()):
@@ -70,7 +74,7 @@ def encode(
     short = [name for name in names if name not in current.rows]
     encoded = [name for name in new if name in current.rows]
     unchanged = sorted(set(current.rows) - set(new))
-    return Indexed(folder, network.fingerprint, encoded, unchanged, short)
+    return Indexed(folder, network.fingerprint, encoded, unchanged, short, current.sidedness)
 
 
 def describe_runs(model: Model, runs: list[Run]) -> dict[str, Array]:
@@ -89,6 +93,7 @@ def assemble(
     names: list[str],
     read: Callable[[str], dict[str, Array]],
     model: Model,
+    same_arm: bool | None,
     contents: str = "",
 ) -> Archive:
     """An archive of the named trials, given what `describe_runs` made of each."""
@@ -96,12 +101,15 @@ def assemble(
     if not spans:
         raise InputError(f"{data.folder}: no trial is long enough to hold a frame")
     entries = [Entry(name=n, subject=data.trials[n].subject, slots=len(spans[n])) for n in spans]
-    vectors = embed(
+    vectors, sidedness = embed(
         lambda: (read(name)["descriptions"] for name in spans),
         [entry.subject for entry in entries],
-        model.recipe.width,
+        model,
+        same_arm,
     )
-    return Archive(tuple(entries), np.concatenate(list(spans.values())), vectors, contents)
+    return Archive(
+        tuple(entries), np.concatenate(list(spans.values())), vectors, sidedness, contents
+    )
 
 
 def _open_if_current(folder: Path, contents: str) -> Archive | None:

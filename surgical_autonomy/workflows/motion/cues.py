@@ -9,9 +9,9 @@ from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.geometry import Array
 
 FRAMES = 3
-COUNT = FRAMES * len(ARMS) * 4
-_SLOW = 0.001
-"""In m/s. Speeds count by their logarithm above this."""
+COUNT = len(ARMS) * (4 * FRAMES + 3)
+_SLOW, _SLOW_SPIN = 0.001, 0.01
+"""In m/s and rad/s. Speeds count by their logarithm above these."""
 
 
 def with_cues(encodings: Array, signals: Array) -> Array:
@@ -24,5 +24,9 @@ def with_cues(encodings: Array, signals: Array) -> Array:
     changes = np.arcsinh(np.hstack([speed / _SLOW, rise / _SLOW, 20 * np.diff(jaw, axis=0)]))
     cues = np.hstack([changes, 2 * jaw[1:]])
     lengths = np.maximum(np.linalg.norm(encodings, axis=1, keepdims=True), 1e-9)
-    recent = (0.1 * cues[lag : lag + len(encodings)] for lag in range(FRAMES))
-    return np.hstack([encodings / lengths, *recent]).astype(np.float32)
+    recent = [cues[lag : lag + len(encodings)] for lag in range(FRAMES)]
+    level = np.arcsinh(arms[FRAMES:, :, :2] / _SLOW).reshape(len(encodings), -1)
+    spin = np.arcsinh(np.linalg.norm(arms[FRAMES:, :, 3:6], axis=-1) / _SLOW_SPIN)
+    return np.hstack([encodings / lengths, 0.1 * np.hstack([*recent, level, spin])]).astype(
+        np.float32
+    )

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from surgical_autonomy.data.dataset import Dataset, Trial
 from surgical_autonomy.motion.archive import Archive
-from surgical_autonomy.motion.descriptors import unit
+from surgical_autonomy.motion.embedding import unit
 from surgical_autonomy.motion.model import Model
 from surgical_autonomy.motion.protocol import Test, judge
 from surgical_autonomy.motion.recipes import PRESETS
@@ -18,7 +18,7 @@ from surgical_autonomy.task.geometry import Array
 from surgical_autonomy.workflows.motion.activities import Activities, resolve
 from surgical_autonomy.workflows.motion.archive import assemble, describe_runs
 from surgical_autonomy.workflows.motion.encoding import chosen_trials, fitting_runs
-from surgical_autonomy.workflows.motion.frames import Run, labels_at
+from surgical_autonomy.workflows.motion.frames import labels_at
 from surgical_autonomy.workflows.motion.loading import input_errors, load_model
 
 MAX_QUERIES = 100
@@ -45,16 +45,15 @@ def evaluate(
     *,
     baselines: Sequence[Path | str] = (),
     trials: Sequence[str] = (),
+    same_arm: bool | None = None,
     progress: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Table:
     """Run the protocol. Each of the `baselines` is a model, searched in the paper's way."""
     data, names, network = Dataset(dataset), chosen_trials(dataset, trials), load_model(model)
     others = {Path(path): load_model(path) for path in baselines}
     wanted = resolve(data, names, activities)
-    runs = {name: fitting_runs(network, data[name]) for name in names}
-    archive = assemble(
-        data, names, {n: describe_runs(network, runs[n]) for n in names}.__getitem__, network
-    )
+    described = {name: describe_runs(network, fitting_runs(network, data[name])) for name in names}
+    archive = assemble(data, names, described.__getitem__, network, same_arm)
     frames = _LabelledFrames(data, archive)
     methods: dict[str, Scorer] = {
         "default": lambda query: archive.scores(archive.query(*query))[frames.rows],
@@ -115,7 +114,7 @@ class _LabelledFrames:
         """A frame's score is its largest cosine with any window that ends in the query."""
         times, vectors, judged = {}, {}, []
         for name, trial in self._trials.items():
-            runs: list[Run] = fitting_runs(model, trial)
+            runs = fitting_runs(model, trial)
             times[name] = np.concatenate([run.time for run in runs])
             parts = [encode(model, run.columns(model.signals)) for run in runs]
             vectors[name] = unit(np.concatenate(parts))

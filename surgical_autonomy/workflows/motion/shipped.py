@@ -13,7 +13,7 @@ SEEDS = range(1000, 1048)
 
 
 def make_defaults(corpus: Path, folder: Path) -> None:
-    train(corpus, folder / MODEL_FILE)
+    train(corpus, folder / MODEL_FILE, steps=2500)
     activities = {name: [name] for name in ACTIVITIES}
     make_gallery(corpus, folder / GALLERY_FILE, model=folder / MODEL_FILE, activities=activities)
 
