@@ -72,7 +72,7 @@ def main():
             median, worst = 1000 * np.percentile(delays[1:], [50, 99])
             sent = rate * SECONDS / seconds
             print(
-                f"| {rate} | {sent:.0f} Hz | {len(delays)} | {median:.0f}, {worst:.0f} | {share:.2f} |"
+                f"| {rate} | {sent:.0f} | {len(delays)} | {median:.0f}, {worst:.0f} | {share:.2f} |"
             )
     finally:
         graph.stop()

@@ -132,13 +132,16 @@ class PartNode(Node):  # type: ignore[misc]
             try:
                 callback(channel.decode(message))
             except ValueError as error:
-                self._bad_message = f"{self.resolve_topic_name(channel.topic)}: {error}"
+                self.reject(channel, error)
 
         qos = reliable(depth, latched=channel.latched)
         if wake:
             self.create_subscription(message_class(channel.msgtype), channel.topic, receive, qos)
         else:
             self.subscribe(channel.topic, channel.msgtype, receive, qos)
+
+    def reject(self, channel: Channel[Any], error: ValueError) -> None:
+        self._bad_message = f"{self.resolve_topic_name(channel.topic)}: {error}"
 
     def subscribe(
         self,

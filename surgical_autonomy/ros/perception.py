@@ -10,6 +10,7 @@ from surgical_autonomy.messages.markers import scene_markers
 from surgical_autonomy.perception.overlay import draw_overlay
 from surgical_autonomy.perception.perceiver import Perceiver
 from surgical_autonomy.ros.node import PartNode, build, message_class
+from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.values import CameraFrame, Scene, TaskStatus
 
 _OVERLAY = image_channel("overlay")
@@ -72,7 +73,12 @@ class PerceptionNode(PartNode):
         while self._frames and self._perceiver.arms.has_reached(self._frames[0].time):
             frame = self._frames.popleft()
         began = time.perf_counter()
-        if frame and (perceived := self._perceiver.observe(frame)):
+        try:
+            perceived = self._perceiver.observe(frame) if frame else None
+        except InputError as error:
+            self.reject(self._camera.depth, error)
+            return
+        if frame and perceived:
             self._milliseconds = 1000 * (time.perf_counter() - began)
             self._scene_time = frame.time
             self.send(topics.SCENE, perceived[0])

@@ -1,7 +1,6 @@
 """The simulated RGB-D camera, with a RealSense's noise and its depth in whole millimetres."""
 
 import importlib
-import math
 import os
 import sys
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from surgical_autonomy.sim.world import World
 from surgical_autonomy.task.settings import Conditions, SimulatorSettings
-from surgical_autonomy.task.values import CameraFrame, Intrinsics
+from surgical_autonomy.task.values import CameraFrame
 
 _NOISE_REFERENCE_MM = 250.0
 _MAX_GEOMS = 500
@@ -24,10 +23,7 @@ class SimulatedCamera:
         self, world: World, settings: SimulatorSettings, conditions: Conditions, seed: int
     ) -> None:
         width, height = settings.image_width, settings.image_height
-        focal = height / 2 / math.tan(settings.vertical_field / 2)
-        self._intrinsics = Intrinsics(
-            width, height, focal, focal, width / 2 - 0.5, height / 2 - 0.5
-        )
+        self._intrinsics = settings.intrinsics()
         self._world = world
         self._period = 1 / settings.camera_rate
         self._frames = 0

@@ -23,6 +23,7 @@ from surgical_autonomy.task.files import (
 MAX_RINGS = 16
 MAX_PEGS = 48
 MIN_SATURATION = 0.5
+MIN_BRIGHTEST_CHANNEL = 80
 MIN_HUE_GAP_DEGREES = 15
 
 Channel = Annotated[int, pydantic.Field(ge=0, le=255)]
@@ -132,8 +133,8 @@ class Board(VersionedModel):
             if name not in self.pegs:
                 raise FieldError(("rings", name), f"there is no peg named {name} to put it on")
             hue, saturation = hue_and_saturation(ring.colour)
-            if saturation < MIN_SATURATION:
-                raise FieldError(("rings", name), "too near grey for the camera to find")
+            if saturation < MIN_SATURATION or max(ring.colour) < MIN_BRIGHTEST_CHANNEL:
+                raise FieldError(("rings", name), "too near grey or black for the camera to find")
             for other, other_hue in hues.items():
                 if abs(math.remainder(hue - other_hue, 360)) < MIN_HUE_GAP_DEGREES:
                     raise FieldError(("rings", name), f"too near the colour of the {other} ring")

@@ -1,14 +1,16 @@
 """The types of the settings. Their defaults and meanings are in config/parameters.yaml."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import (
     Document,
+    FieldError,
     Model,
     Name,
     Number,
@@ -17,6 +19,7 @@ from surgical_autonomy.task.files import (
     packaged,
     suggestion,
 )
+from surgical_autonomy.task.values import Intrinsics
 
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 Distance = Annotated[Positive, Field(le=0.5)]
@@ -71,6 +74,11 @@ class SimulatorSettings(Model):
     collision_force: Positive
     conditions: dict[Name, Conditions]
 
+    def intrinsics(self) -> Intrinsics:
+        width, height = self.image_width, self.image_height
+        focal = height / 2 / math.tan(self.vertical_field / 2)
+        return Intrinsics(width, height, focal, focal, width / 2 - 0.5, height / 2 - 0.5)
+
     def conditions_named(self, name: str) -> Conditions:
         if name.lower() not in self.conditions:
             raise InputError(f"unknown conditions '{name}'; {suggestion(name, self.conditions)}")
@@ -89,6 +97,16 @@ class Settings(VersionedModel):
     arm_controller: ControllerSettings
     recorder: RecorderSettings
     simulator: SimulatorSettings
+
+    @model_validator(mode="after")
+    def _check_frames_come_in_time(self) -> "Settings":
+        timeout = min(self.task_planner.input_timeout, self.arm_controller.scene_timeout)
+        if 1.5 / self.simulator.camera_rate > timeout:
+            cause = (
+                f"frames would be stale after {timeout:g} s: raise input_timeout and scene_timeout"
+            )
+            raise FieldError(("simulator", "camera_rate"), cause)
+        return self
 
 
 def load_settings(path: Path | None = None) -> Settings:

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from surgical_autonomy.planning.planner import Planner
 from surgical_autonomy.planning.rules import Rules, load_rules
 from surgical_autonomy.task.board import Board, load_board
-from surgical_autonomy.task.layout import Scenario, load_layout
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.layout import Scenario, load_layout, position
 from surgical_autonomy.task.robot import Robot, load_robot
 from surgical_autonomy.task.settings import Settings, load_settings
 
@@ -48,7 +51,18 @@ class Setup:
         self, scene: str = "standard", seed: int = 0, conditions: str = "nominal"
     ) -> Scenario:
         self.settings.simulator.conditions_named(conditions)
-        return Scenario(scene, load_layout(scene, self.board, seed), seed, conditions)
+        layout = load_layout(scene, self.board, seed)
+        # The robot would take a ring that it never sees to be absent, and claim success.
+        lens = self.settings.simulator.intrinsics()
+        camera_from_board = self.robot.camera.board_from_camera.inverse()
+        for ring, place in layout.items():
+            pixel = lens.project(
+                camera_from_board.apply(np.array([*position(self.board, place), 0]))
+            )
+            if not (0 <= pixel[0] < lens.width and 0 <= pixel[1] < lens.height):
+                hint = "widen the simulator's vertical_field"
+                raise InputError(f"{scene}: the {ring} ring is outside the camera's view; {hint}")
+        return Scenario(scene, layout, seed, conditions)
 
     def planner(self) -> Planner:
         return Planner(self.board, self.rules, self.settings.task_planner.plan_timeout)

@@ -12,6 +12,7 @@ from surgical_autonomy.data.dataset import Dataset
 @pytest.fixture
 def command(tmp_path):
     (tmp_path / "one.yaml").write_text("rings: {red: grey1}")
+    (tmp_path / "narrow.yaml").write_text("simulator: {vertical_field: 0.1}")
     (tmp_path / "empty.lp").touch()
 
     def call(line):
@@ -57,6 +58,8 @@ def test_evaluate_makes_a_labelled_corpus_and_never_overwrites_it(command, tmp_p
         ("run --conditions windy", "unknown conditions 'windy'"),
         ("run --board missing.yaml", "missing.yaml: No such file"),
         ("run --params-file one.yaml", "one.yaml, line 1: rings: unknown key"),
+        ("run --params-file narrow.yaml", "ring is outside the camera's view"),
+        ("run --motion-model one.yaml", "one.yaml"),
         ("run --video run.txt", "must end in .mp4"),
         ("evaluate --episodes 0", "--episodes"),
     ],

@@ -118,6 +118,11 @@ def test_a_bad_setting_is_named(saved, entry, message):
         load_settings(saved(f"arm_controller:\n  ros__parameters:\n    {entry}"))
 
 
+def test_a_camera_too_slow_for_the_timeouts_is_refused(saved):
+    with pytest.raises(InputError, match=r"simulator\.camera_rate: frames would be stale"):
+        load_settings(saved("simulator: {camera_rate: 2}"))
+
+
 def test_a_simulated_arm_cannot_take_a_real_arms_name(saved):
     profile = packaged("robots/sim.yaml").read_text().replace("simulator/PSM1", "/PSM1")
     with pytest.raises(InputError, match="no real arm listens"):
