@@ -1,5 +1,5 @@
 % version: 1
-% Learned from 140 positive and 57 negative examples. Score 51, the least possible.
+% Learned from 140 positive and 56 negative examples. Score 51, the least possible.
 
 holding(A) :- in_hand(A,ring,C).
 

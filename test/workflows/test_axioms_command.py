@@ -114,6 +114,7 @@ def test_a_time_out_writes_nothing(command):
         ("learn .", {"notes_yaml": NOTES.replace("e: move", "e: mve")}, "line 3: impossible.0"),
         ("learn .", {"notes_yaml": NOTES.replace("run.", "notes.")}, "neither an execution nor"),
         ("learn . --bias b.las", {"b_las": "#modeha(release(var(arm)))."}, "no #modeha matches"),
+        ("learn . --bias b.las", {"b_las": "#modeb(closd(var(arm)))."}, "matches nothing in"),
         ("learn . --prior p.lp", {"p_lp": "#script (python) #end."}, "is not allowed"),
         ("learn . -o run.yaml", {}, "would replace an input"),
         ("learn . t.las", {"t_las": "#pos({a},{})."}, "t.las: expected a .yaml file"),

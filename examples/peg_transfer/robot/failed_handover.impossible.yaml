@@ -11,16 +11,12 @@ impossible:
 - before: grasp(psm1,ring,red)
   cannot: extract(psm1,ring,red) move(psm1,center) release(psm1)
   why: nothing is held yet
-- before: move(psm2,center)
-  nth: 1
-  cannot: release(psm2)
-  why: the ring is over no peg
 - before: release(psm1)
   nth: 2
   cannot: move(psm1,ring,red)
   why: the jaws closed on nothing, and have to open first
-- before: release(psm1)
-  nth: 2
+- before: grasp(psm1,ring,blue)
+  nth: 1
   cannot: release(psm2)
   why: the ring would fall
 - before: release(psm2)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
-from surgical_autonomy.learning import Limits, Mode, Task, TaskError, list_rules, parse_task
+from surgical_autonomy.learning import Limits, Mode, Task, TaskError, list_rules, parse_task, syntax
 from surgical_autonomy.task.atoms import Atom
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import read_text
@@ -39,6 +39,17 @@ class Bias:
         self._patterns = {label: _pattern(m.template) for label, m in self._heads.items()}
         self.actions = list(self._heads)
         """Such as `move(A,peg,P)`."""
+
+    def check_words(self, fluents: Iterable[Atom], actions: Iterable[Atom]) -> None:
+        """A misspelt mode would match nothing, and silently narrow what can be learned."""
+        others = {"arm", "ring", "peg", *(each.helper for each in self.helpers)}
+        known = {"modeb": sorted(map(str, fluents)), "modeha": sorted(map(str, actions))}
+        for mode in self._modes:
+            if syntax.comparison(mode.template) or mode.template.partition("(")[0] in others:
+                continue
+            if not any(map(_pattern(mode.template).fullmatch, known[mode.kind])):
+                cause = f"#{mode.kind}({mode.template}) matches nothing in the domain"
+                raise InputError(f"{self.source}: {cause}")
 
     def action_of(self, action: Atom) -> str | None:
         text = str(action)

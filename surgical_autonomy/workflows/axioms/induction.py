@@ -63,6 +63,7 @@ class Induction:
         self._board, self._bias = board, bias or Bias()
         self._rules_with = partial(rules_with, domain=domain, goal=goal)
         physics = Transitions(board, unrestricted_rules(domain=domain, goal=goal))
+        self._bias.check_words(physics.fluents, physics.actions)
         self._notes: list[str] = []
         self._examples: dict[str, list[ActionExample]] = defaultdict(list)
         if not (examples := examples_of(executions, physics, penalty)):

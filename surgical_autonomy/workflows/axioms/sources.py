@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from surgical_autonomy.task.errors import InputError
-from surgical_autonomy.task.files import Document
+from surgical_autonomy.task.files import Document, read_text
 from surgical_autonomy.workflows.axioms.annotations import Annotation
 from surgical_autonomy.workflows.axioms.executions import Execution, read_execution
 from surgical_autonomy.workflows.axioms.transcript import read_recording
+
+MAX_EXECUTION_BYTES = 10_000_000
 
 _YAML = (".yaml", ".yml")
 _BAG = re.compile(r"\.(mcap|db3|bag)(\.zstd)?$")
@@ -28,7 +30,7 @@ def read_sources(sources: Iterable[Path]) -> list[Execution]:
         if path.suffix.lower() not in _YAML:
             executions[path.resolve()] = read_recording(path, name)
             return
-        document = Document.read(path)
+        document = Document.parse(read_text(path, MAX_EXECUTION_BYTES), str(path))
         if document.data.keys() & {"impossible", "execution"}:
             annotations.append((path, Annotation(document)))
         else:
