@@ -59,12 +59,14 @@ def main(folder: Path) -> None:
         encoder, states = LiveEncoder(), bursts(trial, 1000)
         began = time.process_time()
         for arm, state in states:
-            before = time.perf_counter()
+            before = time.perf_counter(), time.thread_time()
             if samples := encoder.add(arm, state):
-                costs.append((time.perf_counter() - before) / len(samples))
+                after = time.perf_counter(), time.thread_time()
+                costs.append(np.subtract(after, before) / len(samples))
         cpu, seconds = cpu + time.process_time() - began, seconds + trial.info.seconds
-    median, worst = 1000 * np.percentile(costs, [50, 99])
-    print(f"An encoding with scores and surprise: median {median:.2f} ms, 99% {worst:.2f} ms")
+    figures = 1000 * np.percentile(costs, [50, 99], 0).T
+    for clock, (median, worst) in zip(("wall", "CPU"), figures, strict=True):
+        print(f"One sample, {clock} time: median {median:.2f} ms, 99% {worst:.2f} ms")
     print(f"Two arms at 1 kHz: {cpu / seconds:.1%} of a core")
 
 

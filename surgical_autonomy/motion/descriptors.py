@@ -64,8 +64,7 @@ def describe(model: Model, frames: Floats) -> Floats:
     either = smooth(np.column_stack([scaled @ over_arms, abs(scaled) @ over_arms, gripping]), 0.35)
     return np.hstack(
         [
-            # An encoding describes what came before it, so the next slot's fits this one best.
-            shifted(smooth(encodings, 0.6), 1),
+            smooth(encodings, 0.6),
             smooth(encodings, 10.0),
             smooth(np.hstack([scaled, abs(scaled)]), 0.6),
             *(either, 0.5 * shifted(either, -2), 0.5 * shifted(either, 2)),

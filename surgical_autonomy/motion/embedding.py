@@ -9,7 +9,7 @@ from surgical_autonomy.motion.files import Floats, Integers
 from surgical_autonomy.motion.model import Model
 
 DIMENSIONS = 32
-_FAR_WEIGHT, _SIGNAL_WEIGHT, _LEAST_SIDED_WEIGHT = 1.5, 0.75, 0.2
+_FAR_WEIGHT, _SIGNAL_WEIGHT, _LEAST_SIDED_WEIGHT = 2.0, 0.9, 0.2
 _ALIKE, _UNLIKE = 0.05, 0.15
 """Arms are interchangeable up to this much asymmetry, and have their own roles from this much."""
 _ANCHORS, _ANCHOR_SHARPNESS, _ANCHOR_SHARE = 1000, 15.0, 0.8

@@ -10,6 +10,8 @@ from surgical_autonomy.motion import layers
 from surgical_autonomy.motion.files import Floats, Integers
 from surgical_autonomy.motion.recipes import Recipe
 
+_ANNEALING_SHARE = 0.5
+_INPUT_NOISE = 0.3
 _SPAN = 48
 """The convolution learns from this many neighbouring windows at once, which share their work."""
 
@@ -62,28 +64,32 @@ class Network(nn.Module):
         else:
             encodings = layers.convolve(weights, recipe, past)
             states = layers.look_ahead(weights, encodings, slice(None))
-        return self._losses(states, targets)
+        return self._losses(recipe, states, targets)
 
-    def batch_loss(self, windows: Windows, random: np.random.Generator) -> Tensor:
+    def batch_loss(self, windows: Windows, random: np.random.Generator, done: float) -> Tensor:
+        """`done` is the share of the training that has passed."""
         recipe, weights = self.recipe, dict(self.named_parameters())
         if recipe.network == "lstm":
             return self.losses(windows, random.choice(windows.whole_ends, recipe.batch)).mean()
         firsts = random.choice(windows.ends, recipe.batch) - _SPAN // 2
         past = windows.around(firsts, 1 - recipe.past, _SPAN - 1)
-        # Each window predicts one frame, more often a near one, which has more to teach.
-        horizons = (recipe.future * random.random((recipe.batch, _SPAN)) ** 2).astype(int)
+        # The loss is a sum over horizons, so one drawn for each window estimates it without bias.
+        horizons = random.integers(recipe.future, size=(recipe.batch, _SPAN))
         targets = windows.frames[firsts[:, None] + np.arange(_SPAN) + 1 + horizons]
         targets[np.isnan(past[:, -_SPAN:]).all(-1)] = np.nan
-        past = past + 0.3 * random.standard_normal(past.shape, np.float32)
+        past = past + _INPUT_NOISE * random.standard_normal(past.shape, np.float32)
         encodings = layers.convolve(weights, recipe, self._tensor(past).nan_to_num())
         # Rows are picked by a product, whose gradient is repeatable on a GPU too.
         picks = self._tensor(np.eye(recipe.future, dtype=np.float32)[horizons])
         picked = {name: picks @ weights[name] for name in ("horizon", "horizon_gain")}
         states = layers.look_ahead(weights | picked, encodings, slice(None))
-        return self._losses(states, self._tensor(targets)).mean()
+        # The floor sinks from 1. Else it would learn how still an idle arm is, and not the motion.
+        floor = recipe.variance_floor ** min(done / _ANNEALING_SHARE, 1)
+        annealed = recipe.model_copy(update={"variance_floor": floor})
+        return self._losses(annealed, states, self._tensor(targets)).mean()
 
-    def _losses(self, states: Tensor, targets: Tensor) -> Tensor:
-        parts = layers.mixture(dict(self.named_parameters()), self.recipe, states, torch)
+    def _losses(self, recipe: Recipe, states: Tensor, targets: Tensor) -> Tensor:
+        parts = layers.mixture(dict(self.named_parameters()), recipe, states, torch)
         losses: Tensor = layers.negative_log_likelihood(parts, targets, torch)
         return losses
 

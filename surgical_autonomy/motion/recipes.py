@@ -35,7 +35,7 @@ PRESETS = {
         past=64,
         robust=True,
         variance_floor=0.001,
-        steps=1500,
+        steps=1000,
         batch=24,
         learning_rate=0.006,
     ),

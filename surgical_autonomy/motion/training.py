@@ -116,7 +116,9 @@ class _Trainer:
             rate *= min(step / _WARM_UP_STEPS, 1) * (1 - (step - 1) / self._recipe.steps)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.zero_grad()
-        torch.autograd.backward(self._network.batch_loss(windows, random))
+        torch.autograd.backward(
+            self._network.batch_loss(windows, random, step / self._recipe.steps)
+        )
         if torch.nn.utils.clip_grad_norm_(self._network.parameters(), _MAX_GRADIENT).isfinite():
             self._adam.step()
 
