@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from surgical_autonomy.planning.planner import NoPlanError, Planner
@@ -14,7 +15,6 @@ from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.board import load_board
 from surgical_autonomy.task.layout import load_layout, start_observation
 from surgical_autonomy.workflows.axioms import checks
-from surgical_autonomy.workflows.axioms.executions import format_execution
 from surgical_autonomy.workflows.axioms.files import read_axioms
 from surgical_autonomy.workflows.axioms.induction import Induction
 from surgical_autonomy.workflows.axioms.sources import read_sources
@@ -22,12 +22,12 @@ from surgical_autonomy.workflows.axioms.sources import read_sources
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "test"))
 from planning_oracle import make_board  # noqa: E402
-from random_examples import random_execution  # noqa: E402
+from random_examples import from_executions, from_random_states, mislabelled  # noqa: E402
 
 EXAMPLES = ROOT / "examples" / "peg_transfer"
 BOARD = load_board()
 SMALL = make_board("ab", {"a": 1, "b": -1, "spare": 1})
-SCENE_SEEDS, NOISE_SEEDS = range(7000, 8000), range(100, 105)
+SCENE_SEEDS, NOISE_SEEDS = range(7000, 8000), range(200, 210)
 PAPER = {
     "move(A,ring,C)": (4, 4, 0.487),
     "move(A,peg,P)": (11, 10, 49.17),
@@ -58,6 +58,10 @@ def differences(rules):
     start = start_observation(SMALL, {"a": "b", "b": (0, 0.1)}).fluents
     sides = (Transitions(SMALL, each) for each in (rules, reference_rules()))
     return checks.compare(*sides, [start], 10**6).differences
+
+
+def scene_checks(rules, reference):
+    return checks.check_scenes(Planner(BOARD, rules, 2), checks.sample_scenes(BOARD), reference)
 
 
 def table_1():
@@ -105,8 +109,7 @@ def experiments(folder):
         learned = learn([EXAMPLES / name for name in names.split()], prior=known)
         labels = [example.possible for each in learned.actions for example in each.examples]
         allowed = [each.ours_allow for each in differences(learned.rules)]
-        planner = Planner(BOARD, learned.rules, 5)
-        scenes = checks.check_scenes(planner, checks.sample_scenes(BOARD), reference)
+        scenes = scene_checks(learned.rules, reference)
         row(
             names + (", with the demonstration's axioms as the prior" if known else ""),
             *(each.count(value) for each in (labels, allowed) for value in (True, False)),
@@ -141,15 +144,31 @@ def against_the_reference():
 
 
 def noise(folder):
-    heading("Examples, 5% wrong", "Seed", "CPU s, from the file", "Uncovered", "Differences")
-    sizes = [(1000, seed) for seed in NOISE_SEEDS] + [(n, NOISE_SEEDS[0]) for n in (2000, 4000)]
-    for count, seed in sizes:
-        path = folder / "noisy.yaml"
-        path.write_text(format_execution(random_execution(BOARD, count, 0.05, seed)))
-        began = time.process_time()
-        learned = learn([path], penalty=2)
-        seconds = time.process_time() - began
-        row(count, seed, seconds, len(learned.uncovered), len(differences(learned.rules)))
+    heading(
+        *("Drawn from", "Examples", "Wrong labels", "Seeds", "Just the reference's axioms"),
+        *("All sample scenes solved", "Median CPU s, from the file"),
+    )
+    draws = {
+        "the executions": partial(from_executions, read_sources([EXAMPLES])),
+        "random states": partial(from_random_states, BOARD),
+    }
+    reference, path = Transitions(BOARD, reference_rules()), folder / "noisy.yaml"
+    for source, count, wrong, seeds in [
+        ("the executions", 1000, 0.05, NOISE_SEEDS),
+        ("random states", 1000, 0.0, NOISE_SEEDS[:5]),
+        ("random states", 1000, 0.05, NOISE_SEEDS[:5]),
+        ("random states", 2000, 0.05, NOISE_SEEDS[:3]),
+        ("random states", 4000, 0.05, NOISE_SEEDS[:3]),
+    ]:
+        right, solved, times = 0, 0, []
+        for seed in seeds:
+            path.write_text(mislabelled(draws[source](count, seed), wrong, seed))
+            began = time.process_time()
+            rules = learn([path], penalty=2).rules
+            times.append(time.process_time() - began)
+            right += not differences(rules)
+            solved += not any(check.problem for check in scene_checks(rules, reference))
+        row(source, count, f"{wrong:.0%}", len(seeds), right, solved, statistics.median(times))
 
 
 if __name__ == "__main__":

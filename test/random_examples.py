@@ -1,4 +1,4 @@
-"""Examples in bulk, labelled by the plain-Python model of the task, with some labels flipped."""
+"""Examples in bulk, drawn from random states or from executions, with some labels flipped."""
 
 import random
 from collections import defaultdict
@@ -8,7 +8,7 @@ from planning_oracle import successors
 from surgical_autonomy.task.atoms import ARMS, atom
 from surgical_autonomy.task.layout import load_layout, start_observation
 from surgical_autonomy.workflows.axioms.checks import missed_grasps
-from surgical_autonomy.workflows.axioms.executions import Execution, Step
+from surgical_autonomy.workflows.axioms.executions import Execution, Step, format_execution
 
 WALKS, WALK_LENGTH = 150, 60
 KINDS = [("move", "ring"), ("move", "peg"), ("move", "center")]
@@ -51,16 +51,32 @@ def random_action(board, state, arm, chance):
     return atom(name, arm, *sort, chance.choice(near if near and chance.random() < 0.75 else names))
 
 
-def random_execution(board, count, wrong, seed):
-    """Every situation is as likely as another, or the rare ones would never be shown."""
+def from_random_states(board, count, seed):
+    """Labelled by the plain-Python model. Every situation is as likely as another."""
     chance, pools = random.Random(seed), defaultdict(list)
     for state in (state for _ in range(WALKS) for state in walk(board, chance)):
         for arm in ARMS:
             pools[situation(state, arm)].append((state, arm))
-    flipped, steps = set(chance.sample(range(count), round(wrong * count))), []
-    for index in range(count):
+    for _ in range(count):
         state, arm = chance.choice(chance.choice(list(pools.values())))
         action = random_action(board, state, arm, chance)
-        possible = (action in successors(state)) != (index in flipped)
-        steps.append(Step(state, action) if possible else Step(state, cannot=(action,)))
-    return Execution("random", tuple(steps))
+        yield state, action, action in successors(state)
+
+
+def from_executions(executions, count, seed):
+    """Their examples, drawn with replacement."""
+    steps = [step for execution in executions for step in execution.steps]
+    examples = [(step.fluents, step.action, True) for step in steps if step.action]
+    examples += [(step.fluents, action, False) for step in steps for action in step.cannot]
+    return random.Random(seed).choices(examples, k=count)
+
+
+def mislabelled(examples, share, seed):
+    """An execution file's text."""
+    examples, chance = list(examples), random.Random(f"labels {seed}")
+    flipped = set(chance.sample(range(len(examples)), round(share * len(examples))))
+    steps = (
+        Step(state, action) if possible != (index in flipped) else Step(state, cannot=(action,))
+        for index, (state, action, possible) in enumerate(examples)
+    )
+    return format_execution(Execution("noisy", tuple(steps)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from planning_oracle import make_board
-from random_examples import random_execution
+from random_examples import from_executions, mislabelled
 
 from surgical_autonomy.planning.planner import Planner
 from surgical_autonomy.planning.rules import load_rules, reference_rules
@@ -13,7 +13,6 @@ from surgical_autonomy.task.atoms import Atom
 from surgical_autonomy.task.board import load_board
 from surgical_autonomy.task.layout import load_layout, start_observation
 from surgical_autonomy.workflows.axioms.checks import check_scenes, compare, sample_scenes
-from surgical_autonomy.workflows.axioms.executions import format_execution
 from surgical_autonomy.workflows.axioms.files import read_axioms
 from surgical_autonomy.workflows.axioms.induction import Induction
 from surgical_autonomy.workflows.axioms.sources import read_sources
@@ -115,7 +114,8 @@ def test_the_standard_exercise_hands_every_ring_over():
 
 
 def test_wrong_labels_do_not_change_the_axioms(tmp_path):
-    (tmp_path / "noisy.yaml").write_text(format_execution(random_execution(BOARD, 1000, 0.05, 0)))
+    examples = from_executions(read_sources([EXAMPLES / "peg_transfer"]), 1000, 0)
+    (tmp_path / "noisy.yaml").write_text(mislabelled(examples, 0.05, 0))
     learned = Induction(read_sources([tmp_path]), BOARD, penalty=2).run()
     assert 40 <= len(learned.uncovered) <= 50
     assert differences(learned.rules) == []
