@@ -86,6 +86,8 @@ def train(
             progress=show,
         )
     best, seconds = result.best, time.perf_counter() - began
+    if best.step == 0 and steps != 0:
+        notices.print("Training did not help on the held-out data; it needs more recordings.")
     fields = {
         "path": str(output),
         "validation_nll": best.nll,
@@ -125,8 +127,8 @@ def encode(
     finish(
         result._asdict() | {"folder": str(result.folder)},
         *(f"Left out {name}: too short to hold a frame." for name in result.too_short),
-        f"Encoded {len(result.encoded)} trials with model {result.model};"
-        f" {len(result.unchanged)} were in {result.folder} already.",
+        f"Trials in {result.folder}: {len(result.encoded)} encoded now with model {result.model},"
+        f" {len(result.unchanged)} before.",
         f"Searches find a motion by {'the same' if result.sidedness > 0.5 else 'either'} arm.",
         as_json=as_json,
     )
@@ -156,7 +158,7 @@ def search(
     least = THRESHOLD if threshold is None else threshold
     found = find(dataset, trial, start, end, top=top, threshold=least, archive=archive)
     if found.not_encoded:
-        notices.print(f"{len(found.not_encoded)} trials are not searched; run `motion encode`.")
+        notices.print(f"Trials not searched until `motion encode` is run: {len(found.not_encoded)}")
     if picture:
         from surgical_autonomy.workflows.motion.pictures import draw_timeline
 

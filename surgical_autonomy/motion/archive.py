@@ -30,6 +30,7 @@ class IndexHeader(files.Header):
     vectors: Annotated[str, Field(pattern=r"^vectors-[0-9a-f]+\.npy$")]
     contents: str
     sidedness: float
+    too_short: tuple[str, ...]
     trials: tuple[Entry, ...]
 
 
@@ -51,6 +52,8 @@ class Archive:
     """From 0, if a motion matches its like by either arm, to 1, if only by the same arm."""
     contents: str = ""
     """Identifies the model and trials that it was made from."""
+    too_short: tuple[str, ...] = ()
+    """The trials that have no slot."""
 
     @classmethod
     def open(cls, folder: Path) -> "Archive":
@@ -64,7 +67,14 @@ class Archive:
                 raise ValueError("it does not match the index")
         except (OSError, ValueError, EOFError) as error:
             raise MotionError(f"{folder / header.vectors}: missing or damaged: {error}") from error
-        return cls(header.trials, arrays["spans"], vectors, header.sidedness, header.contents)
+        return cls(
+            header.trials,
+            arrays["spans"],
+            vectors,
+            header.sidedness,
+            header.contents,
+            header.too_short,
+        )
 
     def save(self, folder: Path) -> None:
         """The index is replaced last, so an interrupted save leaves the old archive whole."""
@@ -73,7 +83,11 @@ class Archive:
         np.save(content, self.vectors)
         files.write(folder / name, content.getvalue())
         header = IndexHeader(
-            vectors=name, contents=self.contents, sidedness=self.sidedness, trials=self.trials
+            vectors=name,
+            contents=self.contents,
+            sidedness=self.sidedness,
+            too_short=self.too_short,
+            trials=self.trials,
         )
         files.write(folder / INDEX, files.to_bytes("archive", header, {"spans": self.spans}))
         for old in set(folder.glob(f"vectors-{'[0-9a-f]' * 16}.npy")) - {folder / name}:

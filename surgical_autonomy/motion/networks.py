@@ -10,7 +10,6 @@ from surgical_autonomy.motion import layers
 from surgical_autonomy.motion.files import Floats, Integers
 from surgical_autonomy.motion.recipes import Recipe
 
-_ANNEALING_SHARE = 0.5
 _INPUT_NOISE = 0.3
 _SPAN = 48
 """The convolution learns from this many neighbouring windows at once, which share their work."""
@@ -64,10 +63,9 @@ class Network(nn.Module):
         else:
             encodings = layers.convolve(weights, recipe, past)
             states = layers.look_ahead(weights, encodings, slice(None))
-        return self._losses(recipe, states, targets)
+        return self._losses(states, targets)
 
-    def batch_loss(self, windows: Windows, random: np.random.Generator, done: float) -> Tensor:
-        """`done` is the share of the training that has passed."""
+    def batch_loss(self, windows: Windows, random: np.random.Generator) -> Tensor:
         recipe, weights = self.recipe, dict(self.named_parameters())
         if recipe.network == "lstm":
             return self.losses(windows, random.choice(windows.whole_ends, recipe.batch)).mean()
@@ -83,13 +81,10 @@ class Network(nn.Module):
         picks = self._tensor(np.eye(recipe.future, dtype=np.float32)[horizons])
         picked = {name: picks @ weights[name] for name in ("horizon", "horizon_gain")}
         states = layers.look_ahead(weights | picked, encodings, slice(None))
-        # The floor sinks from 1. Else it would learn how still an idle arm is, and not the motion.
-        floor = recipe.variance_floor ** min(done / _ANNEALING_SHARE, 1)
-        annealed = recipe.model_copy(update={"variance_floor": floor})
-        return self._losses(annealed, states, self._tensor(targets)).mean()
+        return self._losses(states, self._tensor(targets)).mean()
 
-    def _losses(self, recipe: Recipe, states: Tensor, targets: Tensor) -> Tensor:
-        parts = layers.mixture(dict(self.named_parameters()), recipe, states, torch)
+    def _losses(self, states: Tensor, targets: Tensor) -> Tensor:
+        parts = layers.mixture(dict(self.named_parameters()), self.recipe, states, torch)
         losses: Tensor = layers.negative_log_likelihood(parts, targets, torch)
         return losses
 

@@ -22,11 +22,20 @@ class Recipe(Header):
     reconstructs: bool = False
     """Whether it decodes the past instead of the future."""
     robust: bool = False
-    """Whether signals are scaled without their outliers, and compressed by asinh."""
+    """Whether it guards against outliers and idle arms, in its scaling and its variances."""
     variance_floor: Annotated[float, Field(gt=0)] = 1e-6
     steps: Annotated[int, Field(ge=0)] = 5000
     batch: Size = 50
     learning_rate: float = 0.005
+
+    def at(self, step: int) -> "Recipe":
+        """The recipe in force after so many steps.
+
+        A robust one's variance floor sinks from 1 over the first half. With a low floor from the
+        start, a model learns how still an idle arm is, and little about the motion.
+        """
+        share = min(2 * step / max(self.steps, 1), 1) if self.robust else 1
+        return self.model_copy(update={"variance_floor": self.variance_floor**share})
 
 
 PRESETS = {

@@ -21,6 +21,8 @@ from surgical_autonomy.motion.scaling import Scaling
 
 _VALIDATION_WINDOWS = 512
 _VALIDATE_EVERY = 250
+_EARLY_VALIDATIONS = (25, 50, 100)
+"""A minute or two of data is overfitted within the first interval."""
 _WARM_UP_STEPS = 30
 _MAX_GRADIENT = 5.0
 _ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
@@ -85,7 +87,7 @@ def train(
     first = trainer.checks[-1].step
     for step in range(first + 1, recipe.steps + 1):
         trainer.learn(windows, step, np.random.default_rng([seed, step]))
-        if step % _VALIDATE_EVERY == 0 or step == recipe.steps:
+        if step % _VALIDATE_EVERY == 0 or step in (*_EARLY_VALIDATIONS, recipe.steps):
             trainer.validate(step)
             if checkpoint:
                 trainer.save(checkpoint, job.hexdigest())
@@ -93,7 +95,8 @@ def train(
             progress(step, recipe.steps, trainer.checks[-1])
     lacking = np.any([np.isnan(run[0]) for run in (*training, *validation)], 0)
     optional = tuple(compress(least_spreads, lacking))
-    model = Model(recipe, tuple(least_spreads), scaling, trainer.best, optional)
+    best = min(trainer.checks, key=lambda check: check.nll)
+    model = Model(recipe.at(best.step), tuple(least_spreads), scaling, trainer.best, optional)
     return Trained(model, tuple(trainer.checks), first, trainer.device)
 
 
@@ -115,14 +118,14 @@ class _Trainer:
         if self._recipe.network != "lstm":
             rate *= min(step / _WARM_UP_STEPS, 1) * (1 - (step - 1) / self._recipe.steps)
         self._adam.param_groups[0]["lr"] = rate
+        self._network.recipe = self._recipe.at(step)
         self._adam.zero_grad()
-        torch.autograd.backward(
-            self._network.batch_loss(windows, random, step / self._recipe.steps)
-        )
+        torch.autograd.backward(self._network.batch_loss(windows, random))
         if torch.nn.utils.clip_grad_norm_(self._network.parameters(), _MAX_GRADIENT).isfinite():
             self._adam.step()
 
     def validate(self, step: int) -> None:
+        self._network.recipe = self._recipe.at(step)
         ends = self._held_out.whole_ends
         ends = ends[:: math.ceil(len(ends) / _VALIDATION_WINDOWS)]
         targets = self._network.targets(self._held_out, ends)

@@ -172,7 +172,10 @@ def test_search_finds_the_activity_and_encoding_is_incremental(model, tmp_path):
     start, end, *_ = next(segment for segment in trials[0].segments if segment.label == "tap")
     add_trial(tmp_path / "lab", 3)
     assert search(tmp_path / "lab", "trial0", start, end).not_encoded == ["trial3"]
+    add_trial(tmp_path / "lab", 4, np.array([0.01, 0.02]))
     again = encode(tmp_path / "lab")
+    assert again.too_short == ("trial4",)
+    assert search(tmp_path / "lab", "trial0", start, end).not_encoded == []
     assert (again.encoded, again.model) == (["trial3"], load_model(model).fingerprint)
 
     query = ("search", tmp_path / "lab", "trial0", start, end, "--top", 4)

@@ -31,7 +31,7 @@ class Indexed(NamedTuple):
     model: str
     encoded: list[str]
     unchanged: list[str]
-    too_short: list[str]
+    too_short: tuple[str, ...]
     sidedness: float
 
 
@@ -71,10 +71,11 @@ def encode(
         files.write(kept_model, network.to_bytes())
         for stale in set((folder / _CACHE).glob(f"{'?' * 16}-{'?' * 16}")) - set(paths.values()):
             stale.unlink()
-    short = [name for name in names if name not in current.rows]
     encoded = [name for name in new if name in current.rows]
     unchanged = sorted(set(current.rows) - set(new))
-    return Indexed(folder, network.fingerprint, encoded, unchanged, short, current.sidedness)
+    return Indexed(
+        folder, network.fingerprint, encoded, unchanged, current.too_short, current.sidedness
+    )
 
 
 def describe_runs(model: Model, runs: list[Run]) -> dict[str, Array]:
@@ -107,8 +108,9 @@ def assemble(
         model,
         same_arm,
     )
+    short = tuple(name for name in names if name not in spans)
     return Archive(
-        tuple(entries), np.concatenate(list(spans.values())), vectors, sidedness, contents
+        tuple(entries), np.concatenate(list(spans.values())), vectors, sidedness, contents, short
     )
 
 

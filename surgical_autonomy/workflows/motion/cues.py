@@ -10,6 +10,8 @@ from surgical_autonomy.task.geometry import Array
 
 FRAMES = 3
 COUNT = len(ARMS) * (4 * FRAMES + 3)
+_AT_REST = np.tile(np.array([0, 0, 0, 0, 0, 0, 0.7], np.float32), len(ARMS))
+"""What stands in for an absent arm or jaw: still, and open."""
 _SLOW, _SLOW_SPIN = 0.001, 0.01
 """In m/s and rad/s. Speeds count by their logarithm above these."""
 
@@ -17,7 +19,7 @@ _SLOW, _SLOW_SPIN = 0.001, 0.01
 def with_cues(encodings: Array, signals: Array) -> Array:
     """A row for each encoding, the last of which belongs to the last frame of the 14 signals."""
     needed = len(encodings) + FRAMES
-    signals = np.nan_to_num(signals[-needed:])
+    signals = np.where(np.isnan(signals[-needed:]), _AT_REST, signals[-needed:])
     arms = np.vstack([signals[[0] * (needed - len(signals))], signals]).reshape(needed, 2, -1)
     velocity, jaw = arms[1:, :, :3], arms[:, :, -1]
     speed, rise = np.linalg.norm(velocity, axis=-1), velocity[..., 2]

@@ -12,7 +12,7 @@ from surgical_autonomy.motion.archive import Archive
 from surgical_autonomy.motion.embedding import unit
 from surgical_autonomy.motion.model import Model
 from surgical_autonomy.motion.protocol import Test, judge
-from surgical_autonomy.motion.recipes import PRESETS
+from surgical_autonomy.motion.recipes import PRESETS, Recipe
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.geometry import Array
 from surgical_autonomy.workflows.motion.activities import Activities, resolve
@@ -143,6 +143,9 @@ def _window_statistics(model: Model, frames: Array) -> Array:
 
 
 def _preset_of(model: Model) -> str:
-    recipe = model.recipe
-    alike = (n for n, p in PRESETS.items() if recipe.model_copy(update={"steps": p.steps}) == p)
-    return next(alike, "default")
+    def kind(recipe: Recipe) -> tuple[object, ...]:
+        return recipe.network, recipe.mixture, recipe.reconstructs
+
+    return next(
+        (n for n, preset in PRESETS.items() if kind(preset) == kind(model.recipe)), "default"
+    )

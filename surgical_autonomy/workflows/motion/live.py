@@ -21,6 +21,7 @@ from surgical_autonomy.workflows.motion.loading import load_gallery, load_model
 
 PATIENCE = 1.0
 """An arm that is this many seconds behind the other has stopped, and is no longer waited for."""
+_WILD = 1e3
 _ABSENT = np.full(len(TWIST) + 1, np.nan)
 
 
@@ -109,7 +110,8 @@ class _ArmFrames:
 
     def add(self, state: ArmState) -> None:
         pose, silence = state.base_from_tool, state.time - self.time
-        if silence <= 0 or not math.isfinite(pose.position.sum() + pose.rotation.sum()):
+        is_sane = abs(pose.position.sum() + pose.rotation.sum()) < _WILD
+        if silence <= 0 or not is_sane or abs(state.jaw) > _WILD:
             return
         if self._last is None or self._is_gap(silence):
             self._last = self._held = self._frame = None

@@ -55,6 +55,8 @@ def search(
         raise InputError(f"{folder}: no archive yet; make it with `motion encode`")
     with input_errors():
         index = Archive.open(folder)
+        if trial in index.too_short:
+            raise InputError(f"{dataset}: {trial} is too short to hold a frame")
         if trial not in index.rows:
             raise InputError(f"{folder}: {trial} is not in the archive; run `motion encode` again")
         if strangers := sorted(set(index.rows) - set(names)):
@@ -62,5 +64,5 @@ def search(
         query = index.query(trial, start, end)
     scores = index.scores(query)
     matches = index.matches(query, scores, threshold, top)
-    missing = [name for name in names if name not in index.rows]
+    missing = [name for name in names if name not in index.rows and name not in index.too_short]
     return Found(trial, start, end, threshold, matches, index, scores, missing)
