@@ -20,6 +20,7 @@ from surgical_autonomy.workflows.motion.training import train
 
 SEEDS = (1, 2, 3)
 TASKS = {"tuned": ["Suturing", "Knot_Tying"], "unseen": ["Needle_Passing"]}
+BASELINES = {"tuned": ["no-mdn", "no-future"], "unseen": []}
 # The activities, by the trials that are searched.
 ACTIVITIES = {
     "tuned": {
@@ -69,8 +70,9 @@ def main(jigsaws: Path, work: Path, part: str = "tuned") -> None:
     add(dataset := work / part, [jigsaws / task for task in TASKS[part]])
     ours = {seed: trained(dataset, "default", seed) for seed in SEEDS}
     paper, paper_history = trained(dataset, "paper", SEEDS[0])
+    simpler = [trained(dataset, preset, SEEDS[0])[0] for preset in BASELINES[part]]
     tables = [
-        f1_by_method(dataset, model, [paper] if seed == SEEDS[0] else [])
+        f1_by_method(dataset, model, [paper, *simpler] if seed == SEEDS[0] else [])
         for seed, (model, _) in ours.items()
     ]
     rows = {f"default, seed {s}": t["default"] for s, t in zip(SEEDS, tables, strict=True)}
