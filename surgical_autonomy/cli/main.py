@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from surgical_autonomy.cli import dataset, learn, motion, plan, report, simulate
+from surgical_autonomy.cli import axioms, dataset, learn, motion, plan, report, simulate
 from surgical_autonomy.cli.output import notices
 from surgical_autonomy.task.errors import BAD_INPUT, InputError
 
@@ -21,6 +21,7 @@ app.command()(plan.plan)
 app.command()(simulate.evaluate)
 app.command()(report.report)
 app.command()(learn.learn)
+app.command()(axioms.compare)
 app.add_typer(dataset.app, name="dataset")
 app.add_typer(motion.app, name="motion")
 
