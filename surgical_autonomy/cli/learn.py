@@ -1,6 +1,5 @@
 """`learn`: axioms from executions, or rules from a `.las` task."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -165,17 +164,12 @@ def _save(output: Path | None, program: str, *, succeeded: bool) -> None:
 
 
 def _write(output: Path, program: str) -> None:
-    """An earlier file stays whole if writing fails."""
+    from surgical_autonomy.task.files import write_whole
+
     if output.exists() and not output.is_file():
         output.write_text(program, encoding="utf-8")
-        return
-    target = output.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        draft.write_text(program, encoding="utf-8")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    else:
+        write_whole({output.resolve(): [program]})
 
 
 def _no_hypothesis(task: "Task", result: "Result") -> str:

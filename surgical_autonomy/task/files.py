@@ -1,6 +1,7 @@
-"""Reading the YAML files that users write, with errors that name the file, line and cause."""
+"""Users' text files. YAML is read with errors that name the file, the line and the cause."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -45,6 +46,20 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+
+
+def write_whole(files: Mapping[Path, Iterable[str]]) -> None:
+    """Write text files. Earlier ones stay as they are unless all the new ones could be written."""
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}") for path in files}
+    try:
+        for path, draft in drafts.items():
+            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                file.writelines(files[path])
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
 def _as_name(text: str) -> str:

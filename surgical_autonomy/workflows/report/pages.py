@@ -5,7 +5,7 @@ import csv
 import io
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 from datetime import datetime, timezone
 from pathlib import Path
@@ -15,6 +15,7 @@ import jinja2
 
 from surgical_autonomy.data.bag_reader import bag_files, natural_order
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.files import write_whole
 from surgical_autonomy.workflows.replay import RecordedRun
 from surgical_autonomy.workflows.report.history import History
 from surgical_autonomy.workflows.report.summary import Summary, events, summarise
@@ -49,7 +50,7 @@ def write_report(bag: Path, output: Path) -> None:
         data=chart_data(history, run.robot)
         | {"board": run.board.model_dump(mode="json"), "firstFrame": film.first_frame},
     )
-    _write_whole({output: page})
+    write_whole({output: page})
 
 
 def write_table(
@@ -88,7 +89,7 @@ def write_table(
         typical=median(row.task_seconds or 0 for row in successes) if successes else None,
         csv=table.name,
     )
-    _write_whole({table: [_as_csv(rows)], output: page})
+    write_whole({table: [_as_csv(rows)], output: page})
     return rows
 
 
@@ -149,17 +150,3 @@ def _render(template: str, **values: object) -> Iterator[str]:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).generate(values)
-
-
-def _write_whole(files: Mapping[Path, Iterable[str]]) -> None:
-    """Earlier files stay as they are unless all the new ones could be written."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}") for path in files}
-    try:
-        for path, draft in drafts.items():
-            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                file.writelines(files[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
