@@ -116,7 +116,7 @@ def measure(setup, seed, times, errors, counts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=20_000)
+    parser.add_argument("--seed", type=int, default=21_000)
     arguments = parser.parse_args()
     times, errors = ({"ours": [], "plain script": []} for _ in range(2))
     counts, setup = Counter(), Setup.load()

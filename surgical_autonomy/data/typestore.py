@@ -15,7 +15,7 @@ def typestore() -> Typestore:
     """The standard messages of ROS 2 Jazzy, and our own."""
     store = get_typestore(Stores.ROS2_JAZZY)
     own = {}
-    for file in resources.files("surgical_autonomy.message_definitions").iterdir():
+    for file in resources.files("surgical_autonomy").joinpath("message_definitions").iterdir():
         if file.name.endswith(".msg"):
             name = f"surgical_autonomy/msg/{file.name.removesuffix('.msg')}"
             own.update(get_types_from_msg(file.read_text("utf-8"), name))

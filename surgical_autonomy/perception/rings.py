@@ -88,6 +88,9 @@ class RingTracker:
         near, before = self._settings.at_distance, self.touched.get(arm)
         if not gripper.closed and length(gripper.drift) > near / 2:
             return None
+        if before in distances and arm in self._grips[before] and not gripper.closed:
+            # A ring that was let go has dropped, and is judged afresh.
+            before = None
         if before in distances and distances[before] < LEAVING_FACTOR * near:
             # Tubes can touch, so only a clearly nearer ring takes over.
             nearest = min(distances, key=distances.__getitem__)

@@ -24,7 +24,7 @@ ModelT = TypeVar("ModelT", bound=pydantic.BaseModel)
 
 def packaged(name: str) -> Path:
     """The path of a file in the package's `config` folder."""
-    return Path(str(resources.files("surgical_autonomy.config").joinpath(name)))
+    return Path(str(resources.files("surgical_autonomy")), "config", name)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -34,7 +34,7 @@ class VideoWriter:
             bits = round(8 * max_bytes_per_second)
             options |= {"maxrate": str(bits), "bufsize": str(10 * bits)}
         self._stream = self._container.add_stream("libx264", max(round(rate), 1), options)
-        self._stream.pix_fmt = "yuv420p"
+        self._stream.codec_context.pix_fmt = "yuv420p"
         # Whole-frame threads encode while the caller makes the next frame.
         self._stream.codec_context.thread_type = "FRAME"
         self._stream.codec_context.time_base = _TIME_BASE
@@ -46,7 +46,8 @@ class VideoWriter:
         if pts <= self._last_pts:
             return
         if self._last_pts < 0:
-            self._stream.height, self._stream.width = (side // 2 * 2 for side in image.shape[:2])
+            codec = self._stream.codec_context
+            codec.height, codec.width = (side // 2 * 2 for side in image.shape[:2])
         frame = av.VideoFrame.from_ndarray(image, format="rgb24")
         frame.pts, frame.time_base = pts, _TIME_BASE
         self._last_pts = pts

@@ -121,6 +121,13 @@ def test_a_hidden_ring_goes_with_the_gripper_that_holds_it(setup):
     assert np.linalg.norm(ring.pose.position - truth.position) < 0.001
 
 
+def test_open_jaws_are_not_at_the_ring_that_they_dropped(setup):
+    with closing(episode_of(setup, {"red": (0.02, 0.0)})) as episode:
+        run_until(episode, started("release(psm1)"))
+        tick = run_until(episode, lambda tick: tick.perceived and tick.measured["psm1"].jaw > 0.65)
+    assert not any(fluent.name == "at" for fluent in tick.perceived[1].fluents)
+
+
 def test_frames_that_cannot_be_used(setup):
     with closing(Watching(setup, {"red": "grey1"})) as watching:
         assert watching.look(lambda frame: replace(frame, time=frame.time + 5)) is None

@@ -196,7 +196,7 @@ def test_a_cut_off_bag_gives_what_is_left_or_a_clear_error(tmp_path):
 def test_users_text_stays_text_in_the_csv(tmp_path):
     events = [status(1, "failed", '+1,"two"\nthree')]
     write_bag(tmp_path / "=SUM(A1)", events, motion_model=" @model", scene="-1")
-    write_bag(tmp_path / "other", DONE, axioms="")
+    write_bag(tmp_path / "other", DONE, axioms="", motion_model="")
     write_table([tmp_path], tmp_path / "table.html")
     with (tmp_path / "table.csv").open(newline="") as file:
         first, second = csv.DictReader(file)
