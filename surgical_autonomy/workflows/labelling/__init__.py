@@ -1,0 +1,1 @@
+"""Raw demonstrations: simulating them, and naming the actions in them."""
