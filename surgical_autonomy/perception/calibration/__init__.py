@@ -1,0 +1,1 @@
+"""Finds where the camera and the arms stand in the board frame."""
