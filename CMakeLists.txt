@@ -20,7 +20,8 @@ install(DIRECTORY ${subpackages} config DESTINATION "${package_dir}" PATTERN __p
 install(DIRECTORY msg/ DESTINATION "${package_dir}/message_definitions")
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
-foreach(node arm_controller motion_encoder perception recorder simulator task_planner)
+foreach(node arm_controller console gazebo motion_encoder perception preflight recorder simulator
+    task_planner)
   configure_file(resource/node.in "${PROJECT_BINARY_DIR}/nodes/${node}" @ONLY)
   install(PROGRAMS "${PROJECT_BINARY_DIR}/nodes/${node}" DESTINATION lib/${PROJECT_NAME})
 endforeach()

@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-SYSTEM_PACKAGES := cmake g++ python3-dev python3-venv libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
+SYSTEM_PACKAGES := cmake g++ python3-dev python3-venv libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri \
+	libgomp1 libusb-1.0-0
 
 # The wheels must never see a sourced ROS.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH
@@ -47,7 +48,7 @@ $(VENV)/.libraries: pyproject.toml tools/requirements.txt
 
 # The source comes before the built copy on the path, so that edits need no rebuild.
 $(VENV)/.messages: $(VENV)/.libraries tools/venv_environment.py CMakeLists.txt package.xml \
-		$(wildcard msg msg/*.msg launch/*.py resource/*)
+		$(wildcard msg msg/*.msg launch/*.py resource/* tools/crtk_msgs/msg/*)
 	@site=$$(echo $(VENV)/lib/python3*/site-packages); \
 		cp tools/venv_environment.py $$site/; \
 		printf '%s\n' "import venv_environment" "$(CURDIR)" \
@@ -55,7 +56,8 @@ $(VENV)/.messages: $(VENV)/.libraries tools/venv_environment.py CMakeLists.txt p
 	@# CMake refuses NumPy's headers from inside the source folder, so it is given a copy.
 	@rm -rf $(VENV)/workspace $(VENV)/build && mkdir -p $(VENV)/build/src
 	@cp -R CMakeLists.txt package.xml config launch msg resource surgical_autonomy $(VENV)/build/src
+	@cp -R tools/crtk_msgs $(VENV)/build
 	@cd $(VENV)/build && PATH="$(CURDIR)/$(BIN):$$PATH" colcon --log-level error build \
-		--merge-install --install-base ../workspace \
+		--event-handlers console_direct- --merge-install --install-base ../workspace \
 		--cmake-args -DPython3_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Wno-dev
 	@touch $@

@@ -29,6 +29,8 @@ task_planner:
     max_retries: 5
     # The task pauses when the fluents or the controller's heartbeat are older than this.
     input_timeout: 0.45
+    # How long `step` shows an action before it runs.
+    step_preview: 1.5
 
 arm_controller:
   ros__parameters:
@@ -50,7 +52,7 @@ arm_controller:
     # The arms hold when their state, the scene or the planner's heartbeat is older than this.
     feedback_timeout: 0.15
     scene_timeout: 0.45
-    heartbeat_timeout: 0.3
+    heartbeat_timeout: 0.17
 
 recorder:
   ros__parameters:

@@ -2,3 +2,8 @@
 std_msgs/Header header
 Ring[] rings
 Peg[] pegs
+Tool[] tools
+# True while something hides the board. The arms wait, and go on by themselves.
+bool blocked
+# Why this scene cannot be trusted, or empty. The arms hold until they are told to go on.
+string problem

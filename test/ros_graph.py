@@ -17,10 +17,11 @@ PATIENCE = 300
 class WatchedGraph(Graph):
     def __init__(self, folder, **arguments):
         self._log = (folder / "nodes.log").open("w")
+        arguments = {"console": "false", **arguments}
         super().__init__({name: str(value) for name, value in arguments.items()}, self._log)
         self._context = rclpy.Context()
         self._context.init(domain_id=self.domain)
-        namespace = self.specs["simulator"].namespace
+        namespace = self.specs["perception"].namespace
         self.node = rclpy.create_node("test", namespace=namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)

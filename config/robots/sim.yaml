@@ -2,6 +2,8 @@
 # Poses are in the board frame, with quaternions as x, y, z, w. Units are metres and radians.
 version: 1
 simulated: true
+# The node that the launch starts to stand for the robot.
+simulator: simulator
 
 # Topics are under the simulator node's name, so that a simulated run cannot reach a real arm.
 arms:

@@ -1,6 +1,6 @@
 """Turns action requests into guarded setpoints for both arms, and reports how each ended."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from surgical_autonomy.control.guard import Guard
 from surgical_autonomy.control.motion import Motion
@@ -54,12 +54,17 @@ class Controller:
     An arm with nothing to do gets no setpoints, so it holds its last one, grip included.
     """
 
-    def __init__(self, board: Board, robot: Robot, settings: ControllerSettings) -> None:
+    def __init__(
+        self, board: Board, robot: Robot, settings: ControllerSettings, *, refuse_drag: bool = True
+    ) -> None:
         self.measured: dict[str, ArmState] = {}
         self.commanded: dict[str, ArmState] = {}
         """The setpoints that the arms report. Streams start there, so an arm never jumps."""
         self.scene: Scene | None = None
         self.task: TaskStatus | None = None
+        self.interlock: str | None = None
+        """Set by the wiring while the arms must not move, such as after a fault."""
+        self._refuse_drag = refuse_drag
         self._setup = board, robot, settings
         self._robot, self._settings = robot, settings
         self._guard = Guard(board, robot, settings)
@@ -71,13 +76,18 @@ class Controller:
     def moving(self) -> bool:
         return any(state.motion for state in self._arms.values())
 
-    def missing_input(self, now: float) -> str | None:
+    def missing_input(self, now: float, *, needs_scene: bool = True) -> str | None:
         """The input that is absent or too old to move by, if any."""
+        if self.interlock:
+            return self.interlock
         for states in (self.measured, self.commanded):
             if problem := self._guard.check_freshness(states, now):
                 return problem
-        if self.scene is None or abs(now - self.scene.time) > self._settings.scene_timeout:
-            return "no fresh scene from perception"
+        if needs_scene:
+            if self.scene is None or abs(now - self.scene.time) > self._settings.scene_timeout:
+                return "no fresh scene from perception"
+            if self.scene.problem:
+                return self.scene.problem
         return None if self.task else "no heartbeat from the planner"
 
     def request(self, request: ActionRequest) -> None:
@@ -98,6 +108,11 @@ class Controller:
                 state.interruption = state.interruption or reason
             elif state.request:
                 self._end(arm, ActionState.INTERRUPTED, reason)
+
+    def give_way(self, arm: str, reason: str) -> None:
+        """End one arm's stream at once, since braking would fight whatever else commands it."""
+        self.hold(reason)
+        self._end(arm, ActionState.INTERRUPTED, reason)
 
     def step(self, now: float) -> ControlOutput:
         """Run each period that has come due. After a long stall, paths resume where they were."""
@@ -130,7 +145,12 @@ class Controller:
             return f"the task is {self.task.state.value}"
         if self.task and abs(self._now - self.task.time) > self._settings.heartbeat_timeout:
             return "no fresh heartbeat from the planner"
-        if problem := self.missing_input(self._now):
+        # An operator must be able to open the jaws with perception down.
+        needs_scene = any(
+            state.request.action.name != "open_jaw" if state.request else state.motion
+            for state in self._arms.values()
+        )
+        if problem := self.missing_input(self._now, needs_scene=needs_scene):
             return problem
         for arm, state in self._arms.items():
             if state.motion and (problem := self._guard.check_tracking(arm, self.measured[arm])):
@@ -138,6 +158,12 @@ class Controller:
         return None
 
     def _try_to_start(self, arm: str, request: ActionRequest) -> None:
+        if request.action.name == "open_jaw":
+            start = self._where(arm)
+            path = [start, replace(start, jaw=max(start.jaw, self._robot.tool.jaw_open))]
+            self._begin(arm, Motion(arm, path, Scene(self._now, {}, {}), *self._setup))
+            self._report(request, ActionState.RUNNING, "started")
+            return
         assert self.scene is not None
         if self.scene.time < self._arms[arm].rested_at <= self._now:
             return
@@ -154,7 +180,8 @@ class Controller:
     def _checked_motion(self, arm: str, action: Atom | None) -> Motion:
         """The motion of an action, or with none, of making way."""
         assert self.scene is not None
-        skills = Skills(arm, self._where(arm), self.scene, *self._setup)
+        start = self._where(arm)
+        skills = Skills(arm, start, self.scene, *self._setup, refuse_drag=self._refuse_drag)
         path = skills.path(action) if action else skills.making_way()
         motion = Motion(arm, path, self.scene, *self._setup)
         for sample in motion.samples:

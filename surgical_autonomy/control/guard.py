@@ -60,7 +60,7 @@ class Guard:
 
     def check_pose(self, arm: str, setpoint: Waypoint) -> str | None:
         """The checks that need no history, so that a whole path can pass them before it starts."""
-        tool, limits = self._robot.tool, self._settings
+        tool, limits = self._robot.tool_of(arm), self._settings
         x, y, z = self._hinge_and_tip(setpoint.pose)[1].tolist()
         if not math.isfinite(x + y + z + setpoint.jaw):
             return f"the setpoint of {arm} is not finite"

@@ -41,9 +41,12 @@ class Skills:
         board: Board,
         robot: Robot,
         settings: ControllerSettings,
+        *,
+        refuse_drag: bool = True,
     ) -> None:
+        self._refuse_drag = refuse_drag
         self._arm, self._start, self._scene = arm, start, scene
-        self._board, self._robot, self._tool = board, robot, robot.tool
+        self._board, self._robot, self._tool = board, robot, robot.tool_of(arm)
         self._body = ToolBody(robot, arm)
         self._clearance = settings.travel_clearance
         self._travel_height = board.peg_size.height + settings.travel_clearance
@@ -63,12 +66,34 @@ class Skills:
                 path = self._extract(name)
             case "release", ():
                 path = self._release()
+            case "hover", place:
+                path = self._hover(place)
+            case "park", ():
+                return self.making_way()
             case _:
                 raise RefusedError(f"{action} is not an action that the arms can do")
         return [self._start, *path]
 
     def making_way(self) -> list[Waypoint]:
         return [self._start, *self._travel(self._robot.parked(self._arm))]
+
+    def _hover(self, place: tuple[str, ...]) -> list[Waypoint]:
+        """An empty gripper goes to where a move would begin to come down."""
+        if self._held:
+            raise RefusedError(f"{self._arm} holds the {self._held} ring")
+        side = self._robot.arms[self._arm].side()
+        match place:
+            case ("ring", name):
+                centre = self._ring(name).pose.position
+            case ("peg", name) if name in self._scene.pegs:
+                centre = self._scene.pegs[name]
+            case ("center",):
+                centre = np.array(self._board.center)
+            case _:
+                raise RefusedError(f"the {' '.join(reversed(place))} has not been seen")
+        point = centre + self._board.ring_size.radius * side
+        point[2] = max(point[2], self._travel_height)
+        return self._travel(self._tool.pinching(point, side))
 
     def _move_to_ring(self, name: str) -> list[Waypoint]:
         ring = self._ring(name)
@@ -122,7 +147,7 @@ class Skills:
     ) -> list[Waypoint]:
         if self._held:
             self._refuse_if_shared(self._held)
-            if peg := self._scene.rings[self._held].peg:
+            if (peg := self._scene.rings[self._held].peg) and self._refuse_drag:
                 raise RefusedError(f"moving would drag the {self._held} ring on the {peg} peg")
         path = self._risen()
         jaw = path[-1].jaw if jaw is None else jaw
@@ -222,7 +247,7 @@ class Skills:
         return None
 
     def _refuse_if_shared(self, name: str) -> None:
-        if other_arm(self._arm) in self._scene.rings[name].held_by:
+        if self._refuse_drag and other_arm(self._arm) in self._scene.rings[name].held_by:
             raise RefusedError(f"moving would drag the {name} ring, which both grippers hold")
 
     def _ring(self, name: str) -> RingState:

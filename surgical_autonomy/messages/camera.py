@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surgical_autonomy.messages.channel import CAMERA_FRAME, Build, Channel, header, time_of
+from surgical_autonomy.messages.cloud import cloud_channel
+from surgical_autonomy.messages.lens import camera_matrix, rectified
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.robot import Camera
 from surgical_autonomy.task.settings import RecorderSettings
@@ -20,7 +22,8 @@ StampedIntrinsics = tuple[float, Intrinsics]
 
 _COLOUR_TYPES = {"rgb8": "u1", "bgr8": "u1"}
 _DEPTH_TYPES = {"16UC1": "u2", "32FC1": "f4"}
-_PAIRING_TOLERANCE = 0.004
+_LENS_MODELS = {"plumb_bob": (4, 5), "rational_polynomial": (8,)}
+"""With how many coefficients each may come."""
 _MAX_WAITING = 8
 _DEPTH_HEADER = bytes(12)
 """compressed_depth_image_transport's quantisation header, unused for whole millimetres."""
@@ -33,9 +36,16 @@ class CameraTopics:
 
     def __init__(self, camera: Camera, recorder: RecorderSettings | None = None) -> None:
         self.info = Channel(camera.info_topic, "sensor_msgs/msg/CameraInfo", _info, _decode_info)
+        self.lens = camera.cloud.intrinsics() if camera.cloud else None
+        """Known from the profile, if the camera sends no info."""
+        self._max_skew = camera.max_skew
         if recorder is None:
             self.colour = image_channel(camera.colour_topic)
-            self.depth = image_channel(camera.depth_topic, depth=True)
+            self.depth = (
+                cloud_channel(camera.depth_topic, self.lens)
+                if self.lens
+                else image_channel(camera.depth_topic, depth=True)
+            )
         else:
             msgtype = "sensor_msgs/msg/CompressedImage"
             self.colour = Channel(
@@ -48,17 +58,28 @@ class CameraTopics:
                 f"{camera.depth_topic}/compressedDepth", msgtype, _compress_depth, _decompress_depth
             )
 
+    def listeners(
+        self, deliver: Callable[[CameraFrame], None]
+    ) -> dict[Channel[Any], Callable[[Any], None]]:
+        """What to call with the values of each channel, so that `deliver` gets whole frames."""
+        frames = FrameJoiner(deliver, self._max_skew)
+        if self.lens:
+            frames.add_info((0.0, self.lens))
+        info = {} if self.lens else {self.info: frames.add_info}
+        return {self.colour: frames.add_colour, self.depth: frames.add_depth, **info}
+
     def send(self, send: Callable[[Channel[Any], Any], None], frame: CameraFrame) -> None:
-        send(self.info, (frame.time, frame.intrinsics))
+        if not self.lens:
+            send(self.info, (frame.time, frame.intrinsics))
         send(self.colour, (frame.time, frame.colour))
         send(self.depth, (frame.time, frame.depth))
 
 
 class FrameJoiner:
-    """Pairs colour and depth by their stamps, with the newest camera info."""
+    """Pairs colour and depth by their stamps, and rectifies them with the newest camera info."""
 
-    def __init__(self, deliver: Callable[[CameraFrame], None]) -> None:
-        self._deliver = deliver
+    def __init__(self, deliver: Callable[[CameraFrame], None], max_skew: float) -> None:
+        self._deliver, self._max_skew = deliver, max_skew
         self._colours: deque[StampedImage] = deque(maxlen=_MAX_WAITING)
         self._depths: deque[StampedImage] = deque(maxlen=_MAX_WAITING)
         self._intrinsics: Intrinsics | None = None
@@ -79,12 +100,11 @@ class FrameJoiner:
         colours, depths = self._colours, self._depths
         while colours and depths and self._intrinsics:
             lead = colours[0][0] - depths[0][0]
-            if abs(lead) > _PAIRING_TOLERANCE:
+            if abs(lead) > self._max_skew:
                 (depths if lead > 0 else colours).popleft()
             else:
-                self._deliver(
-                    CameraFrame(*colours.popleft(), depths.popleft()[1], self._intrinsics)
-                )
+                frame = CameraFrame(*colours.popleft(), depths.popleft()[1], self._intrinsics)
+                self._deliver(rectified(frame))
 
 
 def image_channel(topic: str, *, depth: bool = False) -> Channel[StampedImage]:
@@ -124,14 +144,14 @@ def _decode_image(message: Any, types: dict[str, str]) -> StampedImage:
 
 def _info(build: Build, stamped: StampedIntrinsics) -> dict[str, Any]:
     time, lens = stamped
-    matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]], float)
+    matrix = camera_matrix(lens)
     whole = {"x_offset": 0, "y_offset": 0, "height": 0, "width": 0, "do_rectify": False}
     return {
         "header": header(build, time, CAMERA_FRAME),
         "height": lens.height,
         "width": lens.width,
-        "distortion_model": "plumb_bob",
-        "d": np.zeros(5),
+        "distortion_model": "rational_polynomial" if len(lens.distortion) > 5 else "plumb_bob",
+        "d": np.array(lens.distortion or [0.0] * 5),
         "k": matrix.ravel(),
         "r": np.eye(3).ravel(),
         "p": np.column_stack([matrix, np.zeros(3)]).ravel(),
@@ -143,7 +163,11 @@ def _info(build: Build, stamped: StampedIntrinsics) -> dict[str, Any]:
 
 def _decode_info(message: Any) -> StampedIntrinsics:
     fx, _, cx, _, fy, cy, *_ = map(float, message.k)
-    return time_of(message), Intrinsics(message.width, message.height, fx, fy, cx, cy)
+    distortion = tuple(map(float, message.d)) if any(message.d) else ()
+    if distortion and len(distortion) not in _LENS_MODELS.get(message.distortion_model, ()):
+        known = " or ".join(_LENS_MODELS)
+        raise InputError(f"the distortion model is '{message.distortion_model}'; expected {known}")
+    return time_of(message), Intrinsics(message.width, message.height, fx, fy, cx, cy, distortion)
 
 
 def _compress_colour(

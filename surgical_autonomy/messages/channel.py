@@ -30,6 +30,13 @@ class Channel(Generic[T]):
         return build(self.msgtype, **self.fields(build, value))
 
 
+def data_channel(topic: str, kind: str) -> Channel[Any]:
+    """A latched `std_msgs` event, such as a String or a Bool."""
+    return Channel(
+        topic, f"std_msgs/msg/{kind}", lambda _, data: {"data": data}, lambda at: at.data, True
+    )
+
+
 def nanoseconds(seconds: float) -> int:
     return round(seconds * 1e9)
 

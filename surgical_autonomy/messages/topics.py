@@ -1,6 +1,7 @@
 """The package's own topics. Names are relative to the nodes' namespace."""
 
 from collections.abc import Iterable
+from dataclasses import asdict, replace
 from typing import Any
 
 from surgical_autonomy.messages.channel import (
@@ -21,15 +22,18 @@ from surgical_autonomy.task.values import (
     ActionState,
     ActionStatus,
     AdoptedPlan,
+    Check,
     ControllerStatus,
     Observation,
     Plan,
+    Preflight,
     RingState,
     RunInfo,
     Scene,
     Score,
     TaskState,
     TaskStatus,
+    ToolEstimate,
 )
 
 _OURS = "surgical_autonomy/msg/"
@@ -60,7 +64,20 @@ def _scene_fields(build: Build, scene: Scene) -> dict[str, Any]:
         build(_OURS + "Peg", name=name, top=encode_point(build, top))
         for name, top in scene.pegs.items()
     ]
-    return {"header": header(build, scene.time, BOARD_FRAME), "rings": rings, "pegs": pegs}
+    tools = [
+        build(
+            _OURS + "Tool", arm=arm, offset=encode_point(build, tool.offset), sure=bool(tool.sure)
+        )
+        for arm, tool in scene.tools.items()
+    ]
+    return {
+        "header": header(build, scene.time, BOARD_FRAME),
+        "rings": rings,
+        "pegs": pegs,
+        "tools": tools,
+        "blocked": bool(scene.blocked),
+        "problem": scene.problem,
+    }
 
 
 def _decode_scene(message: Any) -> Scene:
@@ -70,7 +87,9 @@ def _decode_scene(message: Any) -> Scene:
         )
         for ring in message.rings
     }
-    return Scene(time_of(message), rings, {peg.name: decode_point(peg.top) for peg in message.pegs})
+    pegs = {peg.name: decode_point(peg.top) for peg in message.pegs}
+    tools = {tool.arm: ToolEstimate(decode_point(tool.offset), tool.sure) for tool in message.tools}
+    return Scene(time_of(message), rings, pegs, tools, message.blocked, message.problem)
 
 
 SCENE = Channel[Scene]("scene", _OURS + "Scene", _scene_fields, _decode_scene)
@@ -136,6 +155,10 @@ ACTION_STATUS = Channel[ActionStatus](
     ),
 )
 
+# Apart from the task's actions, so that nothing learns from them.
+ERRAND = replace(ACTION, topic="errand")
+ERRAND_STATUS = replace(ACTION_STATUS, topic="errand_status")
+
 TASK_STATUS = Channel[TaskStatus](
     "task_status",
     _OURS + "TaskStatus",
@@ -162,6 +185,20 @@ CONTROLLER_STATUS = Channel[ControllerStatus](
     _OURS + "ControllerStatus",
     lambda build, status: {"header": header(build, status.time), "waiting_for": status.waiting_for},
     lambda message: ControllerStatus(time_of(message), message.waiting_for),
+)
+
+PREFLIGHT = Channel[Preflight](
+    "preflight",
+    _OURS + "Preflight",
+    lambda build, preflight: {
+        "header": header(build, preflight.time),
+        "checks": [build(_OURS + "Check", **asdict(check)) for check in preflight.checks],
+    },
+    lambda message: Preflight(
+        time_of(message),
+        tuple(Check(each.name, each.passed, each.detail, each.remedy) for each in message.checks),
+    ),
+    latched=True,
 )
 
 SCORE = Channel[Score](

@@ -5,6 +5,7 @@ from functools import partial
 
 from surgical_autonomy.control.controller import Controller
 from surgical_autonomy.messages import topics
+from surgical_autonomy.messages.arms import StateJoiner
 from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.values import ActionState, ControllerStatus
@@ -15,14 +16,16 @@ class ArmControllerNode(PartNode):
         super().__init__("arm_controller")
         if self.options["mode"] == "observe":
             raise InputError("the arm controller does not run in observe mode")
-        settings = self.setup.settings.arm_controller
+        settings = self.setup.controller_settings
         self._controller = controller = Controller(self.setup.board, self.setup.robot, settings)
         self._period = 1 / settings.rate
         self.advertise(topics.ACTION_STATUS, topics.CONTROLLER_STATUS)
         for name, arm in self.arms.items():
             self.advertise(*arm.servo)
-            self.listen_to_arm(arm.measured, partial(controller.measured.__setitem__, name), 1)
-            self.listen_to_arm(arm.setpoint, partial(controller.commanded.__setitem__, name), 1)
+            self.listen_to_arm(arm, partial(controller.measured.__setitem__, name), 1)
+            setpoints = StateJoiner(partial(controller.commanded.__setitem__, name))
+            self.listen(arm.setpoint.pose, setpoints.add_pose)
+            self.listen(arm.setpoint.jaw, setpoints.add_jaw)
         self.listen(topics.SCENE, partial(setattr, controller, "scene"))
         self.listen(topics.TASK_STATUS, partial(setattr, controller, "task"))
         self.listen(topics.ACTION, controller.request, depth=10)

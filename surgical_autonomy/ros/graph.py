@@ -1,6 +1,6 @@
 """The launch arguments and the nodes that they start, as data.
 
-`ros2 launch` runs in the system's Python, so this module imports only the standard library.
+`ros2 launch` runs in the system's Python, so this module needs nothing that ROS lacks.
 """
 
 from collections.abc import Mapping
@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surgical_autonomy.task.errors import BAD_INPUT, InputError
-from surgical_autonomy.task.names import SIMULATED_NAMESPACE
+from surgical_autonomy.task.names import REAL_NAMESPACE, SIMULATED_NAMESPACE
+from surgical_autonomy.task.profiles import profile_chain
 
 
 class Argument(NamedTuple):
@@ -21,7 +22,12 @@ class Argument(NamedTuple):
 _SWITCH = ("true", "false")
 
 ARGUMENTS = {
-    "robot": Argument("sim", "The robot profile.", ("sim",)),
+    "robot": Argument("sim", "sim, gazebo, ambf, dvrk, or a profile file."),
+    "emulate": Argument(
+        "false", "The embedded simulator plays the robot's protocol, under simulator/.", _SWITCH
+    ),
+    "calibration": Argument("", "The file that `calibrate` wrote."),
+    "speed": Argument("", "A share of the speed limits, up to 1. Empty for the profile's."),
     "mode": Argument(
         "autonomous",
         "In observe mode no node that can command an arm is started.",
@@ -38,17 +44,42 @@ ARGUMENTS = {
     "motion_model": Argument("", "A motion model. Empty for the default one."),
     "gallery": Argument("", "The examples that activities are scored against."),
     "params_file": Argument("", "A file of settings that replace the default ones."),
-    "namespace": Argument(SIMULATED_NAMESPACE, "The namespace of all nodes and topics."),
-    "autostart": Argument("true", "Begin without a call to the start service.", _SWITCH),
-    "discovery": Argument(
-        "localhost", "Whether other machines can see the nodes.", ("localhost", "network")
+    "namespace": Argument(
+        "", f"Of all nodes. Empty for {SIMULATED_NAMESPACE}, or {REAL_NAMESPACE} on hardware."
     ),
+    "autostart": Argument(
+        "", "Begin with no call to start. The default in simulation; refused on hardware.", _SWITCH
+    ),
+    "discovery": Argument(
+        "",
+        "Whether other machines can see the nodes. Empty for localhost in simulation, and the "
+        "shell's own setting on hardware.",
+        ("localhost", "network"),
+    ),
+    "console": Argument("true", "Serve the operator's page on localhost.", _SWITCH),
+    "console_port": Argument("8750", "Its port. If that is taken, a free one is used."),
     "rviz": Argument("false", "Open RViz.", _SWITCH),
     "log_level": Argument("info", "The nodes' log level.", ("debug", "info", "warn", "error")),
 }
-SETUP_FILES = ("board", "params_file", "axioms", "domain", "goal", "motion_model", "gallery")
-NODE_OPTIONS = (*SETUP_FILES, "record", "robot", "mode", "scene", "seed", "conditions", "autostart")
+SETUP_FILES = (
+    "board", "params_file", "axioms", "domain", "goal", "motion_model", "gallery", "calibration",
+)  # fmt: skip
+NODE_OPTIONS = (
+    *SETUP_FILES, "robot", "emulate", "speed", "mode", "scene", "seed", "conditions", "autostart",
+    "record", "console", "console_port",
+)  # fmt: skip
 """The arguments that every node gets as parameters."""
+SIMULATORS = ("simulator", "gazebo")
+WATCHERS = ("recorder", "motion_encoder", "console")
+_DISCOVERY = {
+    "localhost": {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+        "ROS_DISCOVERY_SERVER": "",
+    },
+    "network": {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"},
+    "": {},
+}
 
 
 @dataclass(frozen=True)
@@ -60,10 +91,12 @@ class NodeSpec:
     remappings: dict[str, str]
     environment: dict[str, str]
     log_level: str
+    respawn: bool
+    """Where an operator is in charge, a dead node comes back, and waits to be told to go on."""
 
     def ends_launch(self, exit_status: int) -> bool:
         """The run goes on without a node that only watches, unless it refused to begin."""
-        return self.name not in ("recorder", "motion_encoder") or exit_status == BAD_INPUT
+        return not (self.respawn or self.name in WATCHERS) or exit_status == BAD_INPUT
 
 
 def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
@@ -73,35 +106,63 @@ def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
             raise InputError(f"unknown argument '{name}'; expected one of: {', '.join(ARGUMENTS)}")
         choices = ARGUMENTS[name].choices
         arguments[name] = value.lower() if choices else value
-        if choices and arguments[name] not in choices:
+        if choices and arguments[name] not in (*choices, ARGUMENTS[name].default):
             raise InputError(f"{name} must be {' or '.join(choices)}, not '{value}'")
     # The shell leaves the ~ of name:=~/file alone.
-    for name in (*SETUP_FILES, "record", "scene"):
+    for name in (*SETUP_FILES, "record", "scene", "robot"):
         if arguments[name].startswith("~/"):
             arguments[name] = str(Path(arguments[name]).expanduser())
-    return arguments
+    simulated = _profile(arguments)["simulated"].lower() in ("true", "yes", "on")
+    if not simulated and arguments["autostart"] == "true":
+        raise InputError("autostart is refused on hardware: an operator must call start")
+    real = not simulated and arguments["emulate"] == "false"
+    by_robot = {
+        "autostart": str(simulated).lower(),
+        "namespace": REAL_NAMESPACE if real else SIMULATED_NAMESPACE,
+        "discovery": "" if real else "localhost",
+    }
+    return arguments | {name: value for name, value in by_robot.items() if not arguments[name]}
 
 
 def nodes(given: Mapping[str, str]) -> list[NodeSpec]:
     arguments = with_defaults(given)
-    names = ["simulator", "perception", "motion_encoder"]
-    if arguments["mode"] == "autonomous":
-        names += ["task_planner", "arm_controller"]
-    if arguments["record"]:
-        names.append("recorder")
-    parameters: dict[str, str | bool] = {"use_sim_time": True}
+    emulated, autonomous = arguments["emulate"] == "true", arguments["mode"] == "autonomous"
+    simulator = "simulator" if emulated else _profile(arguments)["simulator"]
+    if simulator not in (*SIMULATORS, ""):
+        raise InputError(f"{arguments['robot']}: simulator must be {' or '.join(SIMULATORS)}")
+    attended = emulated or not simulator
+    wanted = {
+        simulator: bool(simulator),
+        "perception": True,
+        "motion_encoder": True,
+        "task_planner": autonomous,
+        "arm_controller": autonomous,
+        "preflight": autonomous and attended,
+        "recorder": bool(arguments["record"]),
+        "console": arguments["console"] == "true",
+    }
+    parameters: dict[str, str | bool] = {"use_sim_time": bool(simulator)}
     parameters |= {name: arguments[name] for name in NODE_OPTIONS if arguments[name]}
 
     namespace = "/" + arguments["namespace"].strip("/")
     # Simulations in other namespaces each keep their own clock.
     remappings = {} if namespace == f"/{SIMULATED_NAMESPACE}" else {"/clock": "clock"}
-    local = arguments["discovery"] == "localhost"
     environment = {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST" if local else "SUBNET",
-        **({"ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""} if local else {}),
+        **_DISCOVERY[arguments["discovery"]],
         # Thread pools only spin on arrays this small.
         "OPENBLAS_NUM_THREADS": "1",
         "OPENCV_FOR_THREADS_NUM": "1",
     }
-    level = arguments["log_level"]
-    return [NodeSpec(name, namespace, parameters, remappings, environment, level) for name in names]
+    shared = namespace, parameters, remappings, environment, arguments["log_level"]
+    return [
+        NodeSpec(name, *shared, respawn=attended and name not in (*SIMULATORS, *WATCHERS))
+        for name, started in wanted.items()
+        if started
+    ]
+
+
+def _profile(arguments: Mapping[str, str]) -> dict[str, str]:
+    merged = {"simulated": "", "simulator": ""}
+    for _, words in profile_chain(arguments["robot"] or ARGUMENTS["robot"].default):
+        merged |= words
+    return merged

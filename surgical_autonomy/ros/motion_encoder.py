@@ -18,7 +18,7 @@ class MotionEncoderNode(PartNode):
         self._sample_time = float("-inf")
         self.advertise(ENCODING, ACTIVITY_SCORES)
         for name, arm in self.arms.items():
-            self.listen_to_arm(arm.measured, partial(self._add, name), _QUEUE_DEPTH)
+            self.listen_to_arm(arm, partial(self._add, name), _QUEUE_DEPTH)
         self.every(_POLLING_PERIOD, self.take_messages)
 
     def problem(self) -> str | None:

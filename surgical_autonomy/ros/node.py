@@ -16,7 +16,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from surgical_autonomy.messages.arms import ArmTopics, StateJoiner, StateTopics
+from surgical_autonomy.messages.arms import ArmTopics, arm_topics
 from surgical_autonomy.messages.channel import Channel, T, header
 from surgical_autonomy.ros.graph import NODE_OPTIONS, SETUP_FILES, with_defaults
 from surgical_autonomy.task.errors import InputError
@@ -69,12 +69,15 @@ class PartNode(Node):  # type: ignore[misc]
         self.options = self._read_options()
         self.setup = Setup.load(
             robot=self.options["robot"],
+            emulate=self.options["emulate"] == "true",
             **{
                 file: Path(self.options[file]) if self.options[file] else None
                 for file in SETUP_FILES
             },
         )
-        self.arms = {name: ArmTopics(arm.namespace) for name, arm in self.setup.robot.arms.items()}
+        if speed := self.options["speed"]:
+            self.setup = self.setup.at_speed(speed)
+        self.arms = arm_topics(self.setup.robot)
         self._senders: dict[str, Any] = {}
         self._polled: list[Any] = []
         self._unwatched = _Unwatched()
@@ -172,11 +175,11 @@ class PartNode(Node):  # type: ignore[misc]
                 subscription.callback(taken[0])
 
     def listen_to_arm(
-        self, topics: StateTopics, callback: Callable[[ArmState], None], depth: int
+        self, arm: ArmTopics, callback: Callable[[ArmState], None], depth: int
     ) -> None:
-        joiner = StateJoiner(callback)
-        self.listen(topics.pose, joiner.add_pose, depth)
-        self.listen(topics.jaw, joiner.add_jaw, depth)
+        joiner = arm.joiner(callback)
+        self.listen(arm.measured.jaw, joiner.add_jaw, depth)
+        self.listen(arm.measured.pose, joiner.add_pose, depth)
 
     def spin_once(self, executor: SingleThreadedExecutor) -> None:
         executor.spin_once(timeout_sec=0.05)

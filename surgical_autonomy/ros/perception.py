@@ -5,7 +5,7 @@ from collections import deque
 from functools import partial
 
 from surgical_autonomy.messages import topics
-from surgical_autonomy.messages.camera import CameraTopics, FrameJoiner, image_channel
+from surgical_autonomy.messages.camera import CameraTopics, image_channel
 from surgical_autonomy.messages.markers import scene_markers
 from surgical_autonomy.perception.overlay import draw_overlay
 from surgical_autonomy.perception.perceiver import Perceiver
@@ -34,12 +34,10 @@ class PerceptionNode(PartNode):
         markers = message_class("visualization_msgs/msg/MarkerArray")
         self._markers = self.create_publisher(markers, "markers", 1)
         # Images are reliable, because most best-effort ones are lost.
-        frames = FrameJoiner(self._add_frame)
-        self.listen(self._camera.colour, frames.add_colour, depth=2, wake=True)
-        self.listen(self._camera.depth, frames.add_depth, depth=2, wake=True)
-        self.listen(self._camera.info, frames.add_info, wake=True)
+        for channel, add in self._camera.listeners(self._add_frame).items():
+            self.listen(channel, add, depth=2, wake=True)
         for name, arm in self.arms.items():
-            self.listen_to_arm(arm.measured, partial(self._perceiver.arms.add, name), depth=200)
+            self.listen_to_arm(arm, partial(self._perceiver.arms.add, name), depth=200)
         self.listen(topics.TASK_STATUS, self._follow_task)
         self.every(_POLLING_PERIOD, self._perceive)
 

@@ -30,7 +30,7 @@ class RecorderNode(PartNode):
         super().__init__("recorder")
         if not self.options["record"]:
             raise InputError("set the parameter 'record' to the folder to record into")
-        scenario = self.scenario if self.setup.robot.simulated else None
+        scenario = self.scenario if self.setup.robot.simulator else None
         entries = describe_run(self.setup, scenario, self.options["mode"])
         self._folder = Path(self.options["record"])
         self._recording = recording = Recording(self._folder, self.setup, self.get_namespace())

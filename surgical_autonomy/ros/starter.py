@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from typing import IO
 
-from surgical_autonomy.ros.graph import NodeSpec, nodes
+from surgical_autonomy.ros.graph import SIMULATORS, NodeSpec, nodes
 
 _SHUTDOWN_SECONDS = 10.0
 
@@ -40,7 +40,7 @@ class Graph:
             for name, process in self.processes.items():
                 status = process.poll()
                 if status is not None and self.specs[name].ends_launch(status):
-                    return status if name == "simulator" else max(status, 1)
+                    return status if name in SIMULATORS else max(status, 1)
             time.sleep(0.1)
         raise TimeoutError(f"the task did not end within {timeout:g} s")
 

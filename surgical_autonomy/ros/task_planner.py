@@ -12,7 +12,7 @@ from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.task.values import ControllerStatus, Reason, RunInfo, TaskState
 
 _PERIOD = 0.025
-_HEARTBEAT_PERIOD = 0.07
+_HEARTBEAT_PERIOD = 0.04
 
 
 class TaskPlannerNode(PartNode):

@@ -34,7 +34,9 @@ class World:
         self.data = mujoco.MjData(self.model)
         self.rings = {ring: self.model.body(f"{ring} ring").id for ring in layout}
         self._ticks = 0
-        self._lowest, self._highest = np.array(list(robot.tool.joint_limits.values())).T
+        self._limits = {
+            arm: np.array(list(robot.tool_of(arm).joint_limits.values())).T for arm in robot.arms
+        }
         self._joints: dict[str, Array] = {}
         self._targets: dict[str, Array] = {}
         count = len(JOINTS) + 2
@@ -59,32 +61,34 @@ class World:
 
     def servo_cp(self, arm: str, base_from_tool: Pose) -> None:
         """Like a dVRK, this neither smooths the goal nor complains of one past a joint limit."""
-        joints = kinematics.inverse(self.robot.tool, base_from_tool)
+        joints = kinematics.inverse(self.robot.tool_of(arm), base_from_tool)
         roll = JOINTS.index("roll")
         present = self._targets[arm][roll]
         joints[roll] = present + math.remainder(joints[roll] - present, math.tau)
-        self._targets[arm][:-2] = np.minimum(np.maximum(joints, self._lowest), self._highest)
+        lowest, highest = self._limits[arm]
+        self._targets[arm][:-2] = np.minimum(np.maximum(joints, lowest), highest)
 
     def servo_jaw(self, arm: str, opening: float) -> None:
-        lowest, highest = self.robot.tool.jaw_limits
+        lowest, highest = self.robot.tool_of(arm).jaw_limits
         self._targets[arm][-2:] = min(max(opening, lowest), highest) / 2
 
     def joints(self, arm: str) -> list[float]:
         return list(self._joints[arm][:-2].tolist())
 
     def measured(self, arm: str) -> ArmState:
-        return self._state(self._joints[arm])
+        return self._state(arm, self._joints[arm])
 
     def setpoint(self, arm: str) -> ArmState:
-        return self._state(self._targets[arm])
+        return self._state(arm, self._targets[arm])
 
     def ring_pose(self, ring: str) -> Pose:
         body = self.rings[ring]
         return Pose(self.data.xpos[body].copy(), self.data.xmat[body].reshape(3, 3).copy())
 
-    def _state(self, values: Array) -> ArmState:
+    def _state(self, arm: str, values: Array) -> ArmState:
         *joints, one_jaw, other_jaw = values.tolist()
-        return ArmState(self.time, kinematics.forward(self.robot.tool, joints), one_jaw + other_jaw)
+        pose = kinematics.forward(self.robot.tool_of(arm), joints)
+        return ArmState(self.time, pose, one_jaw + other_jaw)
 
 
 def _describe(board: Board, robot: Robot, layout: Layout, settings: SimulatorSettings) -> str:

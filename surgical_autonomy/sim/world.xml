@@ -71,6 +71,7 @@
     {%- endfor %}
 
     {%- for name, arm in robot.arms.items() %}
+    {%- set tool = robot.tool_of(name) %}
     {%- macro joint(joint, axis, armature, type="hinge") %}
       <joint name="{{ name }} {{ joint }}" type="{{ type }}" axis="{{ axis }}"
              armature="{{ armature }}" range="{{ tool.joint_limits[joint] | numbers }}"/>

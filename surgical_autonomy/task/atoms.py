@@ -8,6 +8,8 @@ from surgical_autonomy.task.errors import InputError
 ARMS = ("psm1", "psm2")
 PERCEIVED = ("reachable", "on", "in_hand", "at", "closed_gripper")
 """The names of the fluents that perception reports."""
+ERRANDS = ("hover", "park", "open_jaw")
+"""The actions that an operator asks for. They are no part of the task."""
 
 _WORD = r"\s*[a-z][a-z0-9_]*\s*"
 _ATOM = re.compile(rf"({_WORD})\(({_WORD}(?:,{_WORD})*)\)\s*")

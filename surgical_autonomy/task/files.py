@@ -62,6 +62,13 @@ def write_whole(files: Mapping[Path, Iterable[str]]) -> None:
             draft.unlink(missing_ok=True)
 
 
+def overlay(defaults: Any, changes: Any) -> Any:
+    """Nested mappings, with one laid over the other."""
+    if not (isinstance(defaults, dict) and isinstance(changes, dict)):
+        return changes
+    return defaults | {key: overlay(defaults.get(key), value) for key, value in changes.items()}
+
+
 def _as_name(text: str) -> str:
     name = text.strip().lower()
     # Names become constants of a logic program, so nothing else may pass.

@@ -5,3 +5,5 @@ VERSION = "0.1.0"
 
 SIMULATED_NAMESPACE = "sim"
 """The default for a simulated robot, so that its actions never reach a real robot's controller."""
+
+REAL_NAMESPACE = "peg_transfer"

@@ -1,9 +1,8 @@
 """The types of the settings. Their defaults and meanings are in config/parameters.yaml."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, model_validator
 
@@ -16,6 +15,7 @@ from surgical_autonomy.task.files import (
     Number,
     Positive,
     VersionedModel,
+    overlay,
     packaged,
     suggestion,
 )
@@ -42,6 +42,7 @@ class PlannerSettings(Model):
     effect_timeout: Positive
     max_retries: Annotated[int, Field(ge=0)]
     input_timeout: Positive
+    step_preview: Annotated[Number, Field(ge=0, le=30)]
 
 
 class ControllerSettings(Model):
@@ -60,6 +61,11 @@ class ControllerSettings(Model):
     scene_timeout: Positive
     heartbeat_timeout: Positive
 
+    def slowed(self, share: float) -> "ControllerSettings":
+        """With lower speeds. The acceleration stays, so that braking is no slower."""
+        speeds = ("max_speed", "max_turn_rate", "max_jaw_rate")
+        return self.model_copy(update={name: share * getattr(self, name) for name in speeds})
+
 
 class Conditions(Model):
     colour_noise: Annotated[Number, Field(ge=0, le=100)]
@@ -75,9 +81,7 @@ class SimulatorSettings(Model):
     conditions: dict[Name, Conditions]
 
     def intrinsics(self) -> Intrinsics:
-        width, height = self.image_width, self.image_height
-        focal = height / 2 / math.tan(self.vertical_field / 2)
-        return Intrinsics(width, height, focal, focal, width / 2 - 0.5, height / 2 - 0.5)
+        return Intrinsics.centred(self.image_width, self.image_height, self.vertical_field)
 
     def conditions_named(self, name: str) -> Conditions:
         if name.lower() not in self.conditions:
@@ -116,7 +120,7 @@ def load_settings(path: Path | None = None) -> Settings:
 
 def settings_from(document: Document) -> Settings:
     defaults, changes = _by_node(Document.read(packaged("parameters.yaml"))), _by_node(document)
-    return replace(changes, data=_overlay(defaults.data, changes.data)).validate(Settings)
+    return replace(changes, data=overlay(defaults.data, changes.data)).validate(Settings)
 
 
 def _by_node(document: Document) -> Document:
@@ -128,9 +132,3 @@ def _by_node(document: Document) -> Document:
     }
     lines = {tuple(p for p in place if p != level): n for place, n in document.lines.items()}
     return Document(document.source, data, lines)
-
-
-def _overlay(defaults: Any, changes: Any) -> Any:
-    if not (isinstance(defaults, dict) and isinstance(changes, dict)):
-        return changes
-    return defaults | {key: _overlay(defaults.get(key), value) for key, value in changes.items()}

@@ -1,6 +1,7 @@
 """What passes between the parts. Times are seconds of ROS time; lengths are metres."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -29,6 +30,13 @@ class Intrinsics(NamedTuple):
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] = ()
+    """OpenCV's coefficients. A `CameraFrame` has none, because it is rectified."""
+
+    @classmethod
+    def centred(cls, width: int, height: int, vertical_field: float) -> "Intrinsics":
+        focal = height / 2 / math.tan(vertical_field / 2)
+        return cls(width, height, focal, focal, width / 2 - 0.5, height / 2 - 0.5)
 
     def project(self, points: Array) -> Array:
         """The (column, row) of points given in the optical frame."""
@@ -57,12 +65,24 @@ class RingState:
 
 
 @dataclass(frozen=True)
+class ToolEstimate:
+    offset: Array
+    """From where the arm says that its jaws are to where they are seen, in the board frame."""
+    sure: bool
+
+
+@dataclass(frozen=True)
 class Scene:
     """The rings, and the centres of the pegs' tops, as perceived."""
 
     time: float
     rings: dict[str, RingState]
     pegs: dict[str, Array]
+    tools: dict[str, ToolEstimate] = field(default_factory=dict)
+    blocked: bool = False
+    """Something hides the board. The arms wait, and go on by themselves."""
+    problem: str = ""
+    """Why the scene cannot be trusted. The arms hold until they are told to go on."""
 
 
 @dataclass(frozen=True)
@@ -185,6 +205,29 @@ class ControllerStatus:
     time: float
     waiting_for: str
     """Empty when the controller is ready."""
+
+
+class OperatingState(NamedTuple):
+    """An arm's state as CRTK gives it: DISABLED, ENABLED, PAUSED or FAULT."""
+
+    time: float
+    state: str
+    is_homed: bool
+    is_busy: bool
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class Preflight:
+    time: float
+    checks: tuple[Check, ...]
 
 
 @dataclass(frozen=True)

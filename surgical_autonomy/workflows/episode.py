@@ -45,7 +45,7 @@ class Episode:
         board, robot, settings = setup.board, setup.robot, setup.settings
         self.perceiver = Perceiver(board, robot, settings.perception)
         self.executive = Executive(setup.planner(), settings.task_planner, autostart=True)
-        self.controller = Controller(board, robot, settings.arm_controller)
+        self.controller = Controller(board, robot, setup.controller_settings)
         self.simulation = Simulation(board, robot, settings.simulator, scenario)
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ import yaml
 from surgical_autonomy.data.bag_writer import BagWriter
 from surgical_autonomy.data.typestore import typestore
 from surgical_autonomy.messages import motion, topics
-from surgical_autonomy.messages.arms import ArmTopics
+from surgical_autonomy.messages.arms import arm_topics
 from surgical_autonomy.messages.camera import CameraTopics
 from surgical_autonomy.messages.channel import Channel, nanoseconds
 from surgical_autonomy.task.files import Model
@@ -44,6 +44,8 @@ def describe_run(setup: Setup, scenario: Scenario | None, mode: str) -> dict[str
         "goal": setup.rules.goal,
         "motion_model": setup.motion_encoder().description,
     }
+    if setup.calibration:
+        entries["calibration"] = as_file(setup.calibration)
     if scenario:
         entries |= {
             "scene": Path(scenario.scene).name,
@@ -58,7 +60,7 @@ class Recording:
     """A bag with the topics of one robot, under `namespace`."""
 
     def __init__(self, folder: Path, setup: Setup, namespace: str) -> None:
-        self.arms = {name: ArmTopics(arm.namespace) for name, arm in setup.robot.arms.items()}
+        self.arms = arm_topics(setup.robot)
         self.camera = CameraTopics(setup.robot.camera, setup.settings.recorder)
         self.copied: list[Channel[Any]] = [
             *(channel for arm in self.arms.values() for channel in arm.all),
@@ -68,10 +70,13 @@ class Recording:
             topics.PLAN,
             topics.ACTION,
             topics.ACTION_STATUS,
+            topics.ERRAND,
+            topics.ERRAND_STATUS,
             topics.TASK_STATUS,
+            topics.PREFLIGHT,
             motion.ENCODING,
             motion.ACTIVITY_SCORES,
-            *([topics.SCORE] if setup.robot.simulated else []),
+            *([topics.SCORE] if setup.robot.simulator else []),
         ]
         """The channels that are stored as they were sent."""
         self.channels = [*self.copied, self.camera.colour, self.camera.depth, topics.RUN_INFO]
@@ -88,6 +93,8 @@ class Recording:
     def begin(self, time: float, entries: dict[str, str]) -> RunInfo:
         info = RunInfo(time, RECORDING_VERSION, entries)
         self.write(time, topics.RUN_INFO, info)
+        if self.camera.lens:
+            self.write(time, self.camera.info, (time, self.camera.lens))
         return info
 
     def write(self, time: float, channel: Channel[Any], value: Any) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 
 from surgical_autonomy.data.bag_reader import BagReader
 from surgical_autonomy.messages import topics
-from surgical_autonomy.messages.arms import ArmTopics, StateJoiner
-from surgical_autonomy.messages.camera import CameraTopics, FrameJoiner
+from surgical_autonomy.messages.arms import arm_topics
+from surgical_autonomy.messages.camera import CameraTopics
 from surgical_autonomy.messages.channel import Channel, T
 from surgical_autonomy.perception.perceiver import Perceiver
 from surgical_autonomy.task.board import Board
@@ -36,7 +36,7 @@ class RecordedRun:
         except InputError:
             self.close()
             raise
-        self.arms = {name: ArmTopics(arm.namespace) for name, arm in self.robot.arms.items()}
+        self.arms = arm_topics(self.robot)
         self.camera = CameraTopics(self.robot.camera, self.settings.recorder)
 
     def __enter__(self) -> "RecordedRun":
@@ -68,14 +68,9 @@ class RecordedRun:
         live = {round(seen.time, 6) for seen in self.values(topics.FLUENTS)}
         perceiver = Perceiver(self.board, self.robot, settings or self.settings.perception)
         waiting: list[CameraFrame] = []
-        frames = FrameJoiner(waiting.append)
-        listeners: dict[Channel[Any], Callable[[Any], None]] = {
-            self.camera.colour: frames.add_colour,
-            self.camera.depth: frames.add_depth,
-            self.camera.info: frames.add_info,
-        }
+        listeners = self.camera.listeners(waiting.append)
         for name, arm in self.arms.items():
-            states = StateJoiner(partial(perceiver.arms.add, name))
+            states = arm.joiner(partial(perceiver.arms.add, name))
             listeners |= {arm.measured.pose: states.add_pose, arm.measured.jaw: states.add_jaw}
         for _ in self.play(listeners):
             while waiting and (

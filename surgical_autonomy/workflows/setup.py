@@ -1,6 +1,6 @@
 """Everything that configures a run, loaded and checked before anything starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,11 @@ import numpy as np
 from surgical_autonomy.planning.planner import Planner
 from surgical_autonomy.planning.rules import Rules, load_rules
 from surgical_autonomy.task.board import Board, load_board
+from surgical_autonomy.task.calibration import Calibration, load_calibration
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import Scenario, load_layout, position
 from surgical_autonomy.task.robot import Robot, load_robot
-from surgical_autonomy.task.settings import Settings, load_settings
+from surgical_autonomy.task.settings import ControllerSettings, Settings, load_settings
 
 if TYPE_CHECKING:
     from surgical_autonomy.workflows.motion.live import LiveEncoder
@@ -26,6 +27,8 @@ class Setup:
     rules: Rules
     motion_model: Path | None = None
     gallery: Path | None = None
+    calibration: Calibration | None = None
+    """Already applied to the board and the robot."""
 
     @classmethod
     def load(
@@ -39,13 +42,29 @@ class Setup:
         goal: Path | None = None,
         motion_model: Path | None = None,
         gallery: Path | None = None,
+        calibration: Path | None = None,
+        emulate: bool = False,
     ) -> "Setup":
         """Read the given files, and the packaged ones for the rest."""
         settings, rules = load_settings(params_file), load_rules(axioms, domain=domain, goal=goal)
-        setup = cls(load_board(board), load_robot(robot), settings, rules, motion_model, gallery)
+        profile = load_robot(robot)
+        placed = load_board(board), profile.emulation() if emulate else profile
+        measured = load_calibration(calibration) if calibration else None
+        placed = measured.apply(*placed) if measured else placed
+        setup = cls(*placed, settings, rules, motion_model, gallery, measured)
         if motion_model or gallery:
             setup.motion_encoder()
         return setup
+
+    @property
+    def controller_settings(self) -> ControllerSettings:
+        return self.settings.arm_controller.slowed(self.robot.speed)
+
+    def at_speed(self, share: str) -> "Setup":
+        try:
+            return replace(self, robot=self.robot.changed({"speed": share}))
+        except ValueError as error:
+            raise InputError(f"speed must be a number from 0.05 to 1, not '{share}'") from error
 
     def scenario(
         self, scene: str = "standard", seed: int = 0, conditions: str = "nominal"

@@ -21,10 +21,10 @@ def test_a_wrong_argument_is_refused(given):
         nodes(given)
 
 
-def test_the_node_list_needs_only_the_standard_library():
+def test_the_node_list_needs_nothing_that_ros_lacks():
     code = "import sys, surgical_autonomy.ros.graph; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "pydantic", "yaml", "rclpy"} & set(loaded)
+    assert not {"numpy", "pydantic", "rclpy"} & set(loaded)
 
 
 def test_ros2_launch_solves_a_scene_and_ends_by_itself(one_ring, tmp_path):
