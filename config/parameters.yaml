@@ -16,6 +16,10 @@ perception:
     at_distance: 0.003
     # A ring is gone once its place has been in plain view, and empty, for this long.
     forget_after: 0.5
+    # Estimate from the images how far each arm's jaws are from where it reports them. An arm that
+    # seems further off than max_correction is not trusted, and holds.
+    correct_arms: true
+    max_correction: 0.012
 
 task_planner:
   ros__parameters:
@@ -68,6 +72,8 @@ simulator:
     image_width: 640
     image_height: 480
     vertical_field: 0.5236
+    # Anything nearer to the camera than this has no depth.
+    nearest_range: 0.0
     # The scorer's limit for a tool pressing a peg or the board, in newtons.
     collision_force: 3.0
     conditions:
@@ -75,3 +81,32 @@ simulator:
         # Standard deviations: in levels of 255, and in metres at a range of 0.25 m.
         colour_noise: 3.0
         depth_noise: 0.0003
+      realistic:
+        colour_noise: 3.0
+        # A RealSense D405. Pixels this near to each other share their depth noise.
+        depth_noise: 0.00065
+        depth_noise_spread: 1.0
+        # The share of pixels with no depth, and of those at an edge with a false one.
+        depth_holes: 0.03
+        false_edges: 0.5
+        # What the second lens, this far to the right, cannot see has no depth.
+        stereo_baseline: 0.018
+        # The least and the most time from a frame's stamp to its delivery.
+        image_delay: [0.03, 0.08]
+        # The light swings up and down by this share. Each colour is off by up to colour_cast.
+        brightness_change: 0.4
+        colour_cast: 0.15
+        shiny_tools: true
+        # How many things in the rings' colours lie beside the board.
+        clutter: 8
+        # The mean distance of each arm's jaws from where it reports them.
+        tip_error: 0.003
+        # The camera is off by exactly this much, and the board by up to this much.
+        camera_shift: 0.001
+        camera_turn: 0.008727
+        board_shift: 0.005
+        board_turn: 0.08727
+      disturbed:
+        extends: realistic
+        # From one up to this many in an episode.
+        mishaps: 2

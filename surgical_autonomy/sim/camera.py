@@ -1,6 +1,7 @@
 """The simulated RGB-D camera, with a RealSense's noise and its depth in whole millimetres."""
 
 import importlib
+import math
 import os
 import sys
 
@@ -8,11 +9,13 @@ import cv2
 import mujoco
 import numpy as np
 
+from surgical_autonomy.sim.depth_sensor import DepthSensor
+from surgical_autonomy.sim.flaws import stream
 from surgical_autonomy.sim.world import World
 from surgical_autonomy.task.settings import Conditions, SimulatorSettings
 from surgical_autonomy.task.values import CameraFrame
 
-_NOISE_REFERENCE_MM = 250.0
+_LIGHT_PERIOD = 8.0
 _MAX_GEOMS = 500
 _HEADLESS = "egl" if sys.platform == "linux" else "glfw"
 """MuJoCo's own default needs a display, and aborts the process without one."""
@@ -49,8 +52,12 @@ class SimulatedCamera:
         self._random = np.random.default_rng(seed)
         pool = self._random.standard_normal(4 * width * height, np.float32)
         self._colour_noise = np.rint(pool * conditions.colour_noise).astype(np.int16)
-        pool = self._random.standard_normal(2 * width * height, np.float32)
-        self._depth_noise = pool * (1000 * conditions.depth_noise / _NOISE_REFERENCE_MM**2)
+        self._depth_sensor = DepthSensor(settings, conditions, self._random)
+
+        random, lamp = stream(seed, "light"), world.model.vis.headlight
+        cast = 1 + conditions.colour_cast * random.uniform(-1, 1, 3)
+        self._light = cast * np.array([lamp.ambient, lamp.diffuse, lamp.specular])
+        self._swing, self._phase = conditions.brightness_change, random.uniform(0, math.tau)
 
     @property
     def due(self) -> bool:
@@ -62,15 +69,16 @@ class SimulatedCamera:
         shape = self._colour.shape
         start = int(self._random.integers(self._depth_buffer.size))
         noise = self._colour_noise[start : start + self._colour.size].reshape(shape)
-        colour = cv2.add(cv2.flip(self._colour, 0), noise, dtype=cv2.CV_8U)
+        clean = np.asarray(cv2.flip(self._colour, 0), np.uint8)
+        colour = cv2.add(clean, noise, dtype=cv2.CV_8U)
 
         # The buffer runs from 1 at the near plane to 0 at the far one, linearly in 1 / depth.
         clipping = self._world.model.vis.map
         near, far = 1000 * clipping.znear, 1000 * clipping.zfar
         depth = 1 / (self._depth_buffer[::-1] * (1 / near - 1 / far) + 1 / far)
-        noise = self._depth_noise[start : start + depth.size].reshape(depth.shape)
-        # Stereo noise grows with the square of the range.
-        millimetres = (depth + noise * depth * depth + 0.5).astype(np.uint16)
+        hinges = np.array([self._world.tool_pose(arm).position for arm in self._world.robot.arms])
+        hinges = self._world.world_from_camera.inverse().apply(hinges)
+        millimetres = self._depth_sensor.read(depth, clean, hinges, start)
         millimetres[self._depth_buffer[::-1] == 0] = 0
         return CameraFrame(
             self._world.time, np.asarray(colour, np.uint8), millimetres, self._intrinsics
@@ -85,6 +93,11 @@ class SimulatedCamera:
         model, data = self._world.model, self._world.data
         everything = mujoco.mjtCatBit.mjCAT_ALL
         viewport = mujoco.MjrRect(0, 0, self._intrinsics.width, self._intrinsics.height)
+        angle = self._phase + math.tau * self._world.time / _LIGHT_PERIOD
+        lamp = model.vis.headlight
+        lamp.ambient, lamp.diffuse, lamp.specular = self._light * (
+            1 + self._swing * math.sin(angle)
+        )
         self._gl.make_current()
         mujoco.mjv_updateScene(
             model, data, self._options, None, self._view, everything, self._scene

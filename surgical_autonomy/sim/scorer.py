@@ -11,6 +11,7 @@ from surgical_autonomy.task.geometry import is_threaded
 from surgical_autonomy.task.values import Score
 
 _FIXED = 0
+_FALLING_SECONDS = 1.0
 
 
 class Scorer:
@@ -19,13 +20,12 @@ class Scorer:
     def __init__(self, world: World, collision_force: float) -> None:
         self._world = world
         self._collision_force = collision_force
-        model, board = world.model, world.board
+        model = world.model
         self._owners: list[int] = model.body_rootid[model.geom_bodyid].tolist()
         self._arms = {model.body(arm).id: arm for arm in ARMS}
         self._jaws = [{model.geom(f"{arm} jaw{side}").id for side in (1, -1)} for arm in ARMS]
-        self._peg_tops = {
-            name: np.array([*peg.at, board.peg_size.height]) for name, peg in board.pegs.items()
-        }
+        self._peg_places = {name: top[:2].tolist() for name, top in world.peg_tops.items()}
+        self._excused: dict[str, float] = {}
         self._pegs = {ring: self.peg_through(ring) for ring in world.rings}
         self._touching: dict[int, set[int]] = {}
         self._collisions: dict[str, float] = {}
@@ -50,8 +50,13 @@ class Scorer:
                 self._note(f"{arm} pressed the {model.geom(geom).name}")
         for ring, before in self._pegs.items():
             self._pegs[ring] = self.peg_through(ring)
-            if before and not self._pegs[ring] and not self.holders(ring):
+            excused = self._world.time < self._excused.get(ring, 0)
+            if before and not (self._pegs[ring] or self.holders(ring) or excused):
                 self._note(f"the {ring} ring was knocked off the {before} peg")
+
+    def excuse(self, ring: str) -> None:
+        """Whatever becomes of a ring until it has landed is not the robot's doing."""
+        self._excused[ring] = self._world.time + _FALLING_SECONDS
 
     def score(self) -> Score:
         placed = all(peg == ring and not self.holders(ring) for ring, peg in self._pegs.items())
@@ -66,9 +71,9 @@ class Scorer:
     def peg_through(self, ring: str) -> str | None:
         pose, radius = self._world.ring_pose(ring), self._world.board.ring_size.radius
         x, y, _ = pose.position.tolist()
-        for name, peg in self._world.board.pegs.items():
-            near = abs(peg.at[0] - x) < radius and abs(peg.at[1] - y) < radius
-            if near and is_threaded(pose, radius, self._peg_tops[name]):
+        for name, at in self._peg_places.items():
+            near = abs(at[0] - x) < radius and abs(at[1] - y) < radius
+            if near and is_threaded(pose, radius, self._world.peg_tops[name]):
                 return name
         return None
 

@@ -17,7 +17,8 @@
   </visual>
 
   <default>
-    <geom condim="6" friction="0.3 0.0001 0.0001" solref="0.004 1" solimp="0.95 0.99 0.0002"/>
+    <geom condim="6" friction="0.3 0.0001 0.0001" solref="0.004 1" solimp="0.95 0.99 0.0002"
+          contype="9" conaffinity="9"/>
     <default class="fixed"><geom priority="1" condim="3"/></default>
     <default class="ring">
       <geom type="capsule" size="{{ board.ring_size.section / 2 }}" group="3"
@@ -27,12 +28,14 @@
     {#- A tool touches everything except itself. #}
     <default class="{{ arm }}">
       <geom priority="2" friction="1 0.005 0.002" rgba="0.62 0.63 0.66 1" mass="0.001"
-            contype="{{ 2 * loop.index }}" conaffinity="{{ 7 - 2 * loop.index }}"/>
+            contype="{{ 2 * loop.index }}" conaffinity="{{ 7 - 2 * loop.index }}"
+            {%- if flaws.shiny_tools %} material="polished"{% endif %}/>
     </default>
     {%- endfor %}
   </default>
 
   <asset>
+    <material name="polished" specular="6" shininess="0.4"/>
     <mesh name="ring" vertex="{{ ring_vertices | numbers }}" face="{{ ring_faces | numbers }}"/>
     {%- for side in (1, -1) %}
     <mesh name="jaw{{ side }}" vertex="
@@ -45,11 +48,29 @@
 
   <worldbody>
     {#- MuJoCo's cameras look along -z with y up. #}
-    <frame pos="{{ robot.camera.pose.position | numbers }}" quat="{{ robot.camera.pose | wxyz }}">
+    <frame pos="{{ camera.position | numbers }}" quat="{{ camera | wxyz }}">
       <camera quat="0 1 0 0" fovy="{{ field_degrees }}"/>
     </frame>
+    {%- if flaws.shiny_tools %}
+    {#- Upright steel mirrors the bright board, so its glints come from below. #}
+    <light directional="true" castshadow="false" dir="0.2 1 0.8" diffuse="0 0 0"
+           specular="0.1 0.1 0.1"/>
+    {%- endif %}
+    {#- A gloved hand, which waits behind the camera until it is to block the view. #}
+    <body name="hand" mocap="true" pos="{{ (2 * camera.position) | numbers }}"
+          quat="{{ camera | wxyz }}">
+      <geom type="ellipsoid" size="{{ hand_size | numbers }}" contype="0" conaffinity="0"
+            rgba="0.2 0.35 0.85 1"/>
+    </body>
     <geom name="table" class="fixed" type="plane" size="0.6 0.6 1" pos="0 0 -0.005"
           rgba="0.2 0.21 0.23 1"/>
+    <frame pos="{{ flaws.world_from_board.position | numbers }}"
+           quat="{{ flaws.world_from_board | wxyz }}">
+    {%- for thing in flaws.clutter %}
+    <geom type="{{ thing.shape }}" size="{{ thing.half_size | numbers }}" contype="0"
+          conaffinity="0" pos="{{ (thing.position - [0, 0, 0.005]) | numbers }}"
+          rgba="{{ rgba(thing.colour) }}"/>
+    {%- endfor %}
     <geom name="board" class="fixed" type="box" pos="0 0 -0.01" rgba="{{ rgba(board.colour) }}"
           size="{{ board.size[0] / 2 }} {{ board.size[1] / 2 }} 0.01"/>
     {%- for name, peg in board.pegs.items() %}
@@ -69,6 +90,7 @@
       {%- endfor %}
     </body>
     {%- endfor %}
+    </frame>
 
     {%- for name, arm in robot.arms.items() %}
     {%- set tool = robot.tool_of(name) %}
@@ -76,7 +98,7 @@
       <joint name="{{ name }} {{ joint }}" type="{{ type }}" axis="{{ axis }}"
              armature="{{ armature }}" range="{{ tool.joint_limits[joint] | numbers }}"/>
     {%- endmacro %}
-    <frame pos="{{ arm.base.position | numbers }}" quat="{{ arm.base | wxyz }}">
+    <frame pos="{{ arm.board_from_base.position | numbers }}" quat="{{ arm.board_from_base | wxyz }}">
     <body name="{{ name }}" childclass="{{ name }}" gravcomp="1">
       <inertial pos="0 0 0" mass="0.01" diaginertia="1e-6 1e-6 1e-6"/>
       {{ joint("yaw", "0 -1 0", 0.01) }}

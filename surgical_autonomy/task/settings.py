@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import (
@@ -23,6 +23,9 @@ from surgical_autonomy.task.values import Intrinsics
 
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 Distance = Annotated[Positive, Field(le=0.5)]
+Delay = Annotated[Number, Field(ge=0, le=2)]
+SmallShift = Annotated[Number, Field(ge=0, le=0.03)]
+SmallTurn = Annotated[Number, Field(ge=0, le=0.5)]
 Pixels = Annotated[int, Field(ge=64, le=4096)]
 
 
@@ -33,6 +36,8 @@ class PerceptionSettings(Model):
     peg_search_radius: Distance
     at_distance: Distance
     forget_after: Positive
+    correct_arms: bool
+    max_correction: SmallShift
 
 
 class PlannerSettings(Model):
@@ -68,8 +73,25 @@ class ControllerSettings(Model):
 
 
 class Conditions(Model):
+    """A flaw that is not named is absent."""
+
     colour_noise: Annotated[Number, Field(ge=0, le=100)]
     depth_noise: Annotated[Number, Field(ge=0, le=0.1)]
+    depth_noise_spread: Annotated[Number, Field(ge=0, le=20)] = 0
+    depth_holes: Fraction = 0
+    false_edges: Fraction = 0
+    stereo_baseline: Annotated[Number, Field(ge=0, le=0.2)] = 0
+    image_delay: tuple[Delay, Delay] = (0, 0)
+    brightness_change: Fraction = 0
+    colour_cast: Fraction = 0
+    shiny_tools: bool = False
+    clutter: Annotated[int, Field(ge=0, le=50)] = 0
+    tip_error: SmallShift = 0
+    camera_shift: SmallShift = 0
+    camera_turn: SmallTurn = 0
+    board_shift: SmallShift = 0
+    board_turn: SmallTurn = 0
+    mishaps: Annotated[int, Field(ge=0, le=4)] = 0
 
 
 class SimulatorSettings(Model):
@@ -77,8 +99,27 @@ class SimulatorSettings(Model):
     image_width: Pixels
     image_height: Pixels
     vertical_field: Annotated[Positive, Field(lt=3)]
+    nearest_range: Annotated[Number, Field(ge=0, le=2)]
     collision_force: Positive
     conditions: dict[Name, Conditions]
+
+    @field_validator("conditions", mode="before")
+    @classmethod
+    def _inherit(cls, named: Any) -> Any:
+        """Conditions may extend others that stand above them."""
+        if not isinstance(named, dict):
+            return named
+        resolved: dict[str, Any] = {}
+        for name, own in named.items():
+            resolved[name] = own
+            if isinstance(own, dict) and "extends" in own:
+                base = str(own["extends"]).lower()
+                if base == name or base not in resolved:
+                    others = [each for each in resolved if each != name]
+                    raise FieldError((name, "extends"), suggestion(base, others))
+                changes = {key: value for key, value in own.items() if key != "extends"}
+                resolved[name] = overlay(resolved[base], changes)
+        return resolved
 
     def intrinsics(self) -> Intrinsics:
         return Intrinsics.centred(self.image_width, self.image_height, self.vertical_field)
