@@ -2,7 +2,8 @@
 
 import math
 import time
-from typing import Annotated
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +18,13 @@ from surgical_autonomy.cli.output import (
 )
 from surgical_autonomy.task.errors import InputError
 
+if TYPE_CHECKING:
+    from surgical_autonomy.planning.planner import Planner
+    from surgical_autonomy.task.atoms import Atom
+    from surgical_autonomy.task.values import Observation
+
+_EXAMPLES_SHOWN = 3
+
 
 def plan(
     scene: Annotated[
@@ -29,9 +37,16 @@ def plan(
     board: BoardFile = None,
     seed: Seed = 0,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this.")] = 30.0,
+    why_not: Annotated[
+        str | None, typer.Option(metavar="ACTION", help="Say what forbids this action instead.")
+    ] = None,
+    after: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ACTION", help="Do this action first. May be given several times."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a shortest plan for a scene, without running it."""
+    """Print a shortest plan for a scene, without running it, or say why an action is forbidden."""
     from surgical_autonomy.planning.planner import NoPlanError, Planner, PlanTimeoutError
     from surgical_autonomy.planning.rules import load_rules
     from surgical_autonomy.task.board import load_board
@@ -45,6 +60,10 @@ def plan(
     began = time.perf_counter()
     try:
         planner = Planner(setup, rules, timeout)
+        start = _advance(planner, start, after or [])
+        if why_not is not None:
+            _explain(planner, start, _action(planner, why_not), as_json)
+            return
         began = time.perf_counter()
         found = planner.plan(start, sequential=sequential)
     except (NoPlanError, PlanTimeoutError) as error:
@@ -69,3 +88,41 @@ def plan(
         f"{summary}, found and checked in {found.plan_ms:.1f} ms." if steps else "Already solved.",
         as_json=as_json,
     )
+
+
+def _action(planner: "Planner", text: str) -> "Atom":
+    from surgical_autonomy.task.atoms import Atom
+    from surgical_autonomy.task.files import suggestion
+
+    action = Atom.parse(text.strip().removesuffix("."))
+    if action not in planner.actions:
+        hint = suggestion(str(action), sorted(map(str, planner.actions)))
+        raise InputError(f"the board and the domain have no action {action}; {hint}")
+    return action
+
+
+def _advance(planner: "Planner", start: "Observation", texts: list[str]) -> "Observation":
+    fluents = start.fluents
+    for action in (_action(planner, text) for text in texts):
+        if (after := planner.outcome(fluents, action)) is None:
+            raise InputError(f"--after {action} is forbidden: {planner.why_not(fluents, action)}")
+        fluents = after
+    return replace(start, fluents=fluents)
+
+
+def _explain(planner: "Planner", start: "Observation", action: "Atom", as_json: bool) -> None:
+    causes = planner.causes(start.fluents, action)
+    lines = [f"{action} is forbidden:" if causes else f"{action} is allowed."]
+    for cause in causes:
+        lines.append(f"  {cause.words}")
+        if origin := cause.origin:
+            notes = [origin.rule, f"{origin.file}, line {origin.line}"]
+            notes += [origin.lesson(_EXAMPLES_SHOWN), origin.remark * (cause.kind != "domain")]
+            lines += [f"      {note}" for note in notes if note]
+    fields = {
+        "action": str(action),
+        "allowed": not causes,
+        "answer": planner.why_not(start.fluents, action),
+        "causes": [asdict(cause) for cause in causes],
+    }
+    finish(fields, *lines, as_json=as_json)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from surgical_autonomy.planning.errors import Deadline, NoPlanError, PlanTimeoutError
+from surgical_autonomy.planning.explanation import Cause, Explainer
 from surgical_autonomy.planning.reasons import (
     why_ring_is_stuck,
     why_rings_are_stuck,
@@ -35,6 +36,8 @@ class Planner:
     def __init__(self, board: Board, rules: Rules, timeout: float) -> None:
         self._timeout = timeout
         self._transitions = Transitions(board, rules)
+        self.actions = self._transitions.actions
+        self._explainer = functools.cache(lambda: Explainer(board, rules, self.actions))
         self._view = RingView(self._transitions)
         self._graph = functools.lru_cache(GRAPHS_KEPT)(functools.partial(RingGraph, self._view))
         self._rings = list(board.rings)
@@ -54,6 +57,19 @@ class Planner:
     def outcome(self, fluents: Fluents, action: Atom) -> Fluents | None:
         """The fluents after this one action, or None if the rules forbid it."""
         return self._transitions.after(self._known(fluents), (action,))
+
+    def causes(self, fluents: Fluents, action: Atom) -> list[Cause]:
+        """All that forbids the action here: unmet preconditions, constraints, then the domain."""
+        if action not in self.actions:
+            return [Cause("domain", "the board and the domain have no such action", None)]
+        if self.outcome(fluents, action) is not None:
+            return []
+        return self._explainer().causes(self._known(fluents), action)
+
+    def why_not(self, fluents: Fluents, action: Atom) -> str:
+        """The causes of the first kind, with their axioms and examples. Empty if it is allowed."""
+        causes = self.causes(fluents, action)
+        return "; ".join(str(cause) for cause in causes if cause.kind == causes[0].kind)
 
     def solved(self, observation: Observation) -> bool:
         """Whether the goal holds for every ring that is present."""

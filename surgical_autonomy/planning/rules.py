@@ -19,7 +19,7 @@ _SORTS = {("arm", 1), ("ring", 1), ("peg", 1)}
 _FROM_STEP = {("holds", 1), ("next", 1)}
 _TO_STEP = {(name, 1) for name in ("fluent", "action", "fixed", "begins", "ends", "holds")}
 _DONE = ("done", 1)
-_parsed = functools.lru_cache(8)(parse)
+parsed = functools.lru_cache(8)(parse)
 
 
 class Constant(NamedTuple):
@@ -43,6 +43,11 @@ class Rules:
     constants: tuple[Constant, ...]
     replaced: tuple[str, ...]
     """The files that the user gave."""
+    sources: tuple[str, str, str]
+    """What messages call the axioms, the domain and the goal."""
+
+    def files(self) -> list[RuleFile]:
+        return list(map(parsed, (self.axioms, self.domain, self.goal), self.sources))
 
 
 def packaged_rules(name: str) -> Path:
@@ -79,7 +84,7 @@ def rules_with(
     domain_text, domain_file = _read_domain(domain)
     goal_path = goal or packaged_rules("goal.lp")
     goal_text = read_text(goal_path, MAX_RULE_BYTES)
-    axiom_file, goal_file = parse(axioms, source), _parsed(goal_text, str(goal_path))
+    axiom_file, goal_file = parsed(axioms, source), parsed(goal_text, str(goal_path))
 
     fluents, actions = _declared(domain_file, "fluent"), _declared(domain_file, "action")
     if _DONE not in goal_file.defined:
@@ -100,16 +105,17 @@ def rules_with(
     vocabulary = fluents | actions
     constants = (*_constants(axiom_file, vocabulary), *_constants(goal_file, vocabulary))
     replaced = tuple(str(path) for path in (domain, goal) if path)
-    return Rules(axioms, domain_text, goal_text, "\n".join(parts), constants, replaced)
+    sources = (source, domain_file.source, goal_file.source)
+    return Rules(axioms, domain_text, goal_text, "\n".join(parts), constants, replaced, sources)
 
 
 def _read_domain(given: Path | None) -> tuple[str, RuleFile]:
     """A file that declares no action adds to the packaged domain."""
     packaged = packaged_rules("domain.lp")
     source, text = str(given or packaged), read_text(given or packaged, MAX_RULE_BYTES)
-    if ("action", 1) not in _parsed(text, source).defined:
+    if ("action", 1) not in parsed(text, source).defined:
         text += "\n" + packaged.read_text()
-    return text, _parsed(text, source)
+    return text, parsed(text, source)
 
 
 def _constants(file: RuleFile, vocabulary: set[Signature]) -> Iterator[Constant]:

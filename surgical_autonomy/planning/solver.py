@@ -29,11 +29,14 @@ control.ground([("base", [])])
 """
 
 
+def board_facts(board: Board) -> str:
+    sorts = {"arm": ARMS, "ring": board.rings, "peg": board.pegs}
+    return " ".join(f"{sort}({name})." for sort, names in sorts.items() for name in names)
+
+
 def step_program(board: Board, rules: Rules) -> str:
     """The whole program for one step on this board."""
-    sorts = {"arm": ARMS, "ring": board.rings, "peg": board.pegs}
-    facts = " ".join(f"{sort}({name})." for sort, names in sorts.items() for name in names)
-    return "\n".join([facts, rules.program, packaged_rules("step.lp").read_text()])
+    return "\n".join([board_facts(board), rules.program, packaged_rules("step.lp").read_text()])
 
 
 def try_grounding(program: str, sources: Iterable[str]) -> None:

@@ -40,6 +40,8 @@ class Mention(NamedTuple):
 @dataclass(frozen=True)
 class RuleFile:
     source: str
+    written: str
+    """The file's text, with plain line ends."""
     rules: list[AST]
     mentions: list[Mention]
 
@@ -74,8 +76,8 @@ class RuleFile:
 
 
 def parse(text: str, source: str) -> RuleFile:
-    file = RuleFile(source, [], [])
-    code = _screen(file, text)
+    file = RuleFile(source, text.replace("\r\n", "\n").replace("\r", "\n"), [], [])
+    code = _screen(file)
     statements: list[AST] = []
     messages: list[str] = []
     try:
@@ -99,6 +101,13 @@ def parse(text: str, source: str) -> RuleFile:
     return file
 
 
+def without_comments(text: str) -> str:
+    """Line for line, as clingo is given it."""
+    return _COMMENT_OR_STRING.sub(
+        lambda match: match[0] if match[0][0] == '"' else " " + "\n" * match[0].count("\n"), text
+    ).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def _anonymise_lone_variables(rule: AST) -> None:
     """clingo grounds a rule once for all the values of `_`, but once for each value of a name."""
     counts = Counter(re.findall(r"[\w']+", str(rule)))
@@ -110,19 +119,17 @@ def _anonymise_lone_variables(rule: AST) -> None:
                     argument.name = "_"
 
 
-def _screen(file: RuleFile, text: str) -> str:
+def _screen(file: RuleFile) -> str:
     """The text without comments, line for line, once it is known to be safe to parse."""
 
     def error(within: str, position: int, cause: str) -> InputError:
         return file.error(within.count("\n", 0, position) + 1, cause)
 
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = file.written
     if (version := _VERSION_LINE.search(text)) and int(version[1]) != VERSION:
         cause = f"this release reads version {VERSION}, not {version[1]}"
         raise error(text, version.start(), cause)
-    code = _COMMENT_OR_STRING.sub(
-        lambda match: match[0] if match[0][0] == '"' else " " + "\n" * match[0].count("\n"), text
-    ).replace("\N{NO-BREAK SPACE}", " ")
+    code = without_comments(text)
     if found := _FORBIDDEN.search(code):
         raise error(code, found.start(), f"{found[0]!r} is not allowed in a rule file")
     return code
