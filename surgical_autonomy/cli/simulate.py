@@ -1,8 +1,8 @@
 """The `run` and `evaluate` commands."""
 
-import os
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,14 +18,24 @@ from surgical_autonomy.cli.output import (
     notices,
     progress_bar,
 )
+from surgical_autonomy.task.errors import InputError
 
 if TYPE_CHECKING:
     from surgical_autonomy.workflows.episode import Tick
+    from surgical_autonomy.workflows.setup import Setup
+
+_REPLAYS_SHOWN = 10
 
 SceneName = Annotated[
     str, typer.Option(metavar="NAME|FILE", help="standard, occupied, scattered, random, or a file.")
 ]
 ConditionsName = Annotated[str, typer.Option(metavar="NAME", help="The simulator's conditions.")]
+RobotName = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME|FILE", help="A profile that extends sim, such as another camera mount."
+    ),
+]
 
 
 def run(
@@ -36,6 +46,7 @@ def run(
     domain: DomainFile = None,
     goal: GoalFile = None,
     board: BoardFile = None,
+    robot: RobotName = "sim",
     params_file: ParamsFile = None,
     record: Annotated[Path | None, typer.Option(metavar="DIR", help="Make this a bag.")] = None,
     motion_model: Annotated[
@@ -48,9 +59,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Solve a scene in the simulator, in one process and faster than real time."""
-    from surgical_autonomy.workflows.setup import Setup
-
-    setup = Setup.load(
+    setup = _load(
+        robot,
         board=board,
         params_file=params_file,
         axioms=axioms,
@@ -94,34 +104,82 @@ def evaluate(
     domain: DomainFile = None,
     goal: GoalFile = None,
     board: BoardFile = None,
+    robot: RobotName = "sim",
     params_file: ParamsFile = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=256, help="Processes; by default one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run them on this Dask cluster.")
     ] = None,
     record: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Make this a labelled dataset, with bags.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run episodes with consecutive seeds, and count the successes. `run --seed` replays one."""
+    """Run episodes with consecutive seeds, and count the successes. It resumes if interrupted."""
     from surgical_autonomy.workflows.evaluation import run_episodes, summarise
-    from surgical_autonomy.workflows.setup import Setup
 
-    setup = Setup.load(
-        board=board, params_file=params_file, axioms=axioms, domain=domain, goal=goal
-    )
+    if jobs and scheduler is not None:
+        raise InputError(
+            "--jobs is for this machine; with --scheduler the cluster's workers decide"
+        )
+    files = {"axioms": axioms, "domain": domain, "goal": goal, "board": board}
+    files["params_file"] = params_file
+    setup = _load(robot, **files)
     scenarios = [setup.scenario(scene, each, conditions) for each in range(seed, seed + episodes)]
     outcomes = {}
+
+    def resumed(count: int) -> None:
+        notices.print(f"resuming: {count} of {episodes} episodes were done before an interruption")
+
     with progress_bar() as progress:
         bar = progress.add_task("episodes", total=episodes)
-        for each, outcome in run_episodes(setup, scenarios, jobs or os.cpu_count() or 1, record):
+        for each, outcome in run_episodes(
+            setup, scenarios, jobs, record, scheduler=scheduler, resumed=resumed
+        ):
             outcomes[each] = outcome
             progress.advance(bar)
             if not (outcome.success and notices.is_terminal):
                 notices.print(f"seed {each}: {outcome.cause or 'succeeded'}: {outcome.reason}")
+
     fields = summarise(outcomes)
-    text = (
-        "{succeeded} of {episodes} episodes succeeded. Collisions {collisions}, false successes "
-        "{false_successes}, replans {replans}, {sim_seconds:.1f} s simulated on average."
-    )
-    finish(fields, text.format(**fields), as_json=as_json, succeeded=not fields["failures"])
+    options = {"scene": scene, "conditions": conditions, "robot": robot != "sim" and robot, **files}
+    for each, failure in fields["failed_seeds"].items():
+        failure["replay"] = _run_command(options, each)
+    finish(fields, *_describe(fields), as_json=as_json, succeeded=not fields["failures"])
+
+
+def _load(robot: str, **files: Any) -> "Setup":
+    from surgical_autonomy.workflows.setup import Setup
+
+    setup = Setup.load(robot=robot, **files)
+    if setup.robot.simulator != "simulator":
+        raise InputError(f"{robot}: not a profile of the embedded simulator; launch it with ROS")
+    return setup
+
+
+def _run_command(options: dict[str, object], seed: int) -> str:
+    words = ["surgical-autonomy", "run"]
+    for name, value in options.items():
+        words += [f"--{name.replace('_', '-')}", str(value)] if value else []
+    return shlex.join([*words, "--seed", str(seed)])
+
+
+def _describe(fields: dict[str, Any]) -> list[str]:
+    lines = [
+        "{succeeded} of {episodes} episodes succeeded: {success_rate:.1%}, with a 95% confidence "
+        "interval of {confidence_interval[0]:.1%} to {confidence_interval[1]:.1%}.\n"
+        "Collisions {collisions}, false successes {false_successes}, replans {replans}, "
+        "{sim_seconds:.1f} s simulated on average.".format(**fields)
+    ]
+    for cause, count in fields["failures"].items():
+        lines.append(f"\n{cause}: {count}")
+        failed = [each for each in fields["failed_seeds"].items() if each[1]["cause"] == cause]
+        for seed, failure in failed[:_REPLAYS_SHOWN]:
+            lines.append(f"  seed {seed}: {failure['reason']}\n    {failure['replay']}")
+        if count > _REPLAYS_SHOWN:
+            lines.append(
+                f"  and seeds {', '.join(str(seed) for seed, _ in failed[_REPLAYS_SHOWN:])}"
+            )
+    return lines

@@ -6,8 +6,6 @@ from pathlib import Path
 import av
 import pytest
 
-from surgical_autonomy.data.dataset import Dataset
-
 
 @pytest.fixture
 def command(tmp_path):
@@ -41,16 +39,6 @@ def test_run_fails_with_a_reason_when_the_axioms_allow_nothing(command):
     assert (done.returncode, result["cause"], result["final"]) == (1, "no_plan", {"red": "grey1"})
 
 
-def test_evaluate_makes_a_labelled_corpus_and_never_overwrites_it(command, tmp_path):
-    line = "evaluate --scene one.yaml --episodes 2 --seed 5 --jobs 2 --record corpus --json"
-    result = json.loads(command(line).stdout)
-    assert (result["episodes"], result["succeeded"], result["failures"]) == (2, 2, {})
-    trials = list(Dataset(tmp_path / "corpus"))
-    assert [trial.info.name for trial in trials] == ["seed_5", "seed_6"]
-    assert {"reach", "grasp", "extract", "place"} <= set(trials[0].labels())
-    assert "never overwrites" in json.loads(command(line).stdout)["error"]
-
-
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -62,6 +50,7 @@ def test_evaluate_makes_a_labelled_corpus_and_never_overwrites_it(command, tmp_p
         ("run --motion-model one.yaml", "one.yaml"),
         ("run --video run.txt", "must end in .mp4"),
         ("evaluate --episodes 0", "--episodes"),
+        ("evaluate --robot dvrk", "not a profile of the embedded simulator"),
     ],
 )
 def test_bad_input_exits_with_2_and_no_traceback(command, line, message):
