@@ -3,18 +3,33 @@ VENV := .venv
 BIN := $(VENV)/bin
 SYSTEM_PACKAGES := cmake g++ python3-dev python3-venv libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri \
 	libgomp1 libusb-1.0-0
+GAZEBO := .gazebo
+GAZEBO_PACKAGES := python=3.11 gz-sim-python=10 gz-transport-python gz-msgs-python gz-math-python
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
+WANTS_GAZEBO := $(filter gazebo robot:=gazebo,$(ROBOT) $(ARGS))
+
+# Set GAZEBO_PYTHON to use a Gazebo of your own. See docs/gazebo.md.
+ifndef GAZEBO_PYTHON
+export GAZEBO_PYTHON := $(CURDIR)/tools/gazebo_python.sh
+export GAZEBO_PREFIX := $(abspath $(GAZEBO))
+GAZEBO_INSTALL := $(GAZEBO)/.installed
+endif
+export GAZEBO_NETWORK ?= private
 
 # The wheels must never see a sourced ROS.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH PYTHONPATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: setup system demo test lint clean
+.PHONY: setup setup-gazebo system demo test test-gazebo lint clean
 .NOTPARALLEL:
 
 setup: system $(VENV)/.messages
 
+setup-gazebo: setup $(GAZEBO_INSTALL)
+	@command -v ip >/dev/null || tools/apt_install.sh iproute2
+
 # For example: make demo SCENE=occupied SEED=3 ARGS="axioms:=learned.lp"
-demo: setup
+demo: setup $(if $(WANTS_GAZEBO),setup-gazebo)
 	$(BIN)/python -m surgical_autonomy.ros.demo $(if $(SCENE),scene:="$(SCENE)") \
 		$(if $(SEED),seed:=$(SEED)) $(if $(ROBOT),robot:=$(ROBOT)) $(ARGS)
 
@@ -23,6 +38,9 @@ test: lint
 		|| echo "Without Chromium the browser tests are skipped."
 	$(BIN)/pytest
 
+test-gazebo: setup-gazebo
+	$(BIN)/pytest test/gazebo
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -30,7 +48,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 clean:
-	rm -rf $(VENV) build *.egg-info
+	rm -rf $(VENV) .gazebo build *.egg-info
 
 system:
 	@$(PYTHON) -c 'import platform, sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 14) \
@@ -60,4 +78,11 @@ $(VENV)/.messages: $(VENV)/.libraries tools/venv_environment.py CMakeLists.txt p
 	@cd $(VENV)/build && PATH="$(CURDIR)/$(BIN):$$PATH" colcon --log-level error build \
 		--event-handlers console_direct- --merge-install --install-base ../workspace \
 		--cmake-args -DPython3_EXECUTABLE="$(CURDIR)/$(BIN)/python" -Wno-dev
+	@touch $@
+
+$(GAZEBO)/.installed:
+	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba, mamba or conda))
+	@echo "Installing Gazebo (3.2 GB) into $(GAZEBO)"
+	$(CONDA) $(if $(wildcard $(GAZEBO)/conda-meta),install,create) --yes --quiet \
+		--prefix "$(abspath $(GAZEBO))" --override-channels --channel conda-forge $(GAZEBO_PACKAGES)
 	@touch $@

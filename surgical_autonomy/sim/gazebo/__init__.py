@@ -1,0 +1,1 @@
+"""Gazebo as the simulator: its world, its server, and the judge of its true state."""
