@@ -56,6 +56,7 @@ def read_bag(path: Path, recording: Recording, arms: Sequence[str] = ()) -> None
 def _status_topics(bag: BagReader, arm_namespace: str) -> list[str]:
     """The one topic of action statuses that is nearest to the arms, if there is any."""
     names = sorted((t.name for t in bag.topics.values() if t.msgtype == ACTION_STATUS), key=len)
+    names = [name for name in names if not name.endswith("/errand_status")]
     above = [name for name in names if arm_namespace.startswith(name.rpartition("/")[0] + "/")]
     return above[-1:] or (names if len(names) == 1 else [])
 
