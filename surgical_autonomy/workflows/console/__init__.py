@@ -1,0 +1,1 @@
+"""The operator's page: what it shows, and its server. The `console` node feeds both."""
