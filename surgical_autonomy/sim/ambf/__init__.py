@@ -1,0 +1,1 @@
+"""The files that put the board, the rings and the camera into AMBF."""
