@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from surgical_autonomy.perception.calibration.cloud import Cloud
+from surgical_autonomy.perception.calibration.cloud import UNMOVED, Cloud
 from surgical_autonomy.perception.calibration.pattern import PegPattern, displacement
 from surgical_autonomy.perception.view import View
 from surgical_autonomy.task.board import Board
@@ -25,7 +25,6 @@ _LOOKS_TO_AGREE = 3
 _MARGIN = 0.005
 _PLANE_POINTS, _PLANE_TRIES, _PLANE_THICKNESS = 400, 40, 0.0015
 _WIDE_POINTS = 40_000
-_UNMOVED = Pose(np.zeros(3), np.eye(3))
 
 
 class DriftMonitor:
@@ -46,7 +45,7 @@ class DriftMonitor:
         self._suspicions = 0
         self._finding: str | None = None
         self._first: Pose | None = None
-        self._last = _UNMOVED
+        self._last = UNMOVED
 
     def check(self, frame: CameraFrame) -> str | None:
         """What has moved, for as long as it is out of place. Most frames are not looked at."""

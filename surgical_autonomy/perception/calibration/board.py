@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import open3d
 
-from surgical_autonomy.perception.calibration.cloud import OPTICAL, Cloud
+from surgical_autonomy.perception.calibration.cloud import UNMOVED, Cloud
 from surgical_autonomy.perception.calibration.errors import PoorFitError
 from surgical_autonomy.perception.calibration.pattern import LOWEST_SHARE, Match, PegPattern
 from surgical_autonomy.perception.view import View
@@ -48,7 +48,7 @@ class BoardFit:
 
 def find_board(frame: CameraFrame, board: Board, expected: Pose) -> BoardFit:
     """`expected` is the profile's camera pose. It only chooses among fits that look alike."""
-    cloud = Cloud.of(View(frame, OPTICAL))
+    cloud = Cloud.of(View(frame, UNMOVED))
     cloud = cloud.where(np.flatnonzero(cloud.points[:, 2] < MAX_RANGE))
     pattern, matches = PegPattern(board), list[Match]()
     for plane in _planes(cloud.points):

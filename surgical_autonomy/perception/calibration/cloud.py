@@ -10,7 +10,7 @@ from surgical_autonomy.perception.view import Indices, View
 from surgical_autonomy.task.geometry import Array, Pose
 from surgical_autonomy.task.values import CameraFrame
 
-OPTICAL = Pose(np.zeros(3), np.eye(3))
+UNMOVED = Pose(np.zeros(3), np.eye(3))
 """As a view's pose, this leaves its points in the camera's frame."""
 
 
@@ -44,7 +44,7 @@ class Cloud(NamedTuple):
 def averaged(frames: Sequence[CameraFrame]) -> CameraFrame:
     """One frame of a still scene, with less noise and finer than whole millimetres."""
     whole = slice(None)
-    depths = np.array([View(frame, OPTICAL).depth_at(whole, whole) for frame in frames], np.float32)
+    depths = np.array([View(frame, UNMOVED).depth_at(whole, whole) for frame in frames], np.float32)
     depths[depths <= 0] = np.nan
     counts = np.isfinite(depths).sum(axis=0)
     middle = np.take_along_axis(np.sort(depths, axis=0), counts[None] // 2, axis=0)
