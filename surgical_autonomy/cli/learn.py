@@ -87,9 +87,9 @@ def learn(
     from surgical_autonomy.workflows.axioms.induction import Induction
     from surgical_autonomy.workflows.axioms.sources import read_sources
 
-    executions = read_sources(sources)
-    recorded = (each.board for each in executions if each.board and not board)
-    setup = next(recorded, None) or load_board(board)
+    named = load_board(board) if board else None
+    executions = read_sources(sources, named, domain, notices.print)
+    setup = named or next((each.board for each in executions if each.board), None) or load_board()
     modes = Bias(bias, replace(LIMITS, **limits))
     induction = Induction(
         executions, setup, bias=modes, prior=prior, domain=domain, goal=goal, penalty=penalty

@@ -1,4 +1,4 @@
-"""`motion`: train a model, search an archive, evaluate, and make galleries and pictures."""
+"""`motion`: train a model, search an archive, evaluate, label, and make galleries and pictures."""
 
 import csv
 import sys
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
+from surgical_autonomy.cli import label
 from surgical_autonomy.cli.dataset import DatasetFolder
 from surgical_autonomy.cli.output import AsJson, Seed, finish, notices, progress_bar
 from surgical_autonomy.task.errors import InputError
@@ -270,6 +271,9 @@ def map_(
     wanted = parse_activities(activity or ())
     draw_map(dataset, output, model=model, activities=wanted, trials=trials or (), seed=seed)
     finish({"path": str(output)}, f"Wrote {output}.", as_json=as_json)
+
+
+app.command()(label.label)
 
 
 @contextmanager

@@ -132,6 +132,7 @@ def bag_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     names = {file.name for file in path.iterdir() if not file.name.startswith(".")}
+    names.discard("labels.yaml")
     # A recorder that dies while it compresses a file leaves both forms.
     names -= {f"{name}.zstd" for name in names}
     matches = [match for name in names if (match := _STORAGE_NAME.fullmatch(name))]

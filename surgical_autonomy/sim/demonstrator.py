@@ -17,6 +17,7 @@ from surgical_autonomy.task.atoms import ARMS, Atom, atom, other_arm
 from surgical_autonomy.task.geometry import Array
 
 _REGRASP_CHANCE = 0.1
+_WRONG_PEG_CHANCE = 0.06
 _REST_CHANCE = 0.5
 _MAX_TRIES = 4
 _ELBOW_ROOM = 0.03
@@ -38,7 +39,7 @@ class Demonstrator:
     def __init__(self, world: World, scorer: Scorer, actions: Iterable[Atom], seed: int) -> None:
         self.performed: list[Performed] = []
         """The truth, for tests and benchmarks. It includes second tries."""
-        self._world = world
+        self._world, self._scorer = world, scorer
         # The camera's noise has the bare seed.
         self._random = random = np.random.default_rng([seed, 1])
         self._manner = Manner.drawn(random)
@@ -76,6 +77,8 @@ class Demonstrator:
                 self._wanted_away.add(other_arm(arm))
                 while self._wanted_away:
                     yield TICK
+            if action.args[1:2] == ("peg",) and self._random.random() < _WRONG_PEG_CHANCE:
+                yield from self._try_wrong_peg(action)
             yield from self._perform(action)
             if action.name == "grasp":
                 yield from self._try_again(action)
@@ -106,6 +109,22 @@ class Demonstrator:
                 yield from self._perform(action)
         if not self._hands[arm].held:
             self._left.clear()
+
+    def _try_wrong_peg(self, move: Atom) -> Gesture:
+        """To the nearest other free peg, until the mistake is noticed."""
+        arm, board = move.args[0], self._world.board
+        taken = {move.args[2], *map(self._scorer.peg_through, self._world.rings)}
+        hands = [each.hand.aim.position[:2] for each in self._hands.values()]
+        gaps = {
+            name: math.dist(peg.at, self._target(move))
+            for name, peg in board.pegs.items()
+            if name not in taken
+            and board.arms_reaching(*peg.at) == [arm]
+            and all(math.dist(peg.at, hand) > _ELBOW_ROOM / 2 for hand in hands)
+        }
+        if gaps:
+            yield from self._perform(atom("move", arm, "peg", min(gaps, key=gaps.__getitem__)))
+            yield self._random.uniform(0.3, 1.2)
 
     def _may_start(self, action: Atom, *, eager: bool) -> bool:
         """In order, except that a ring may be fetched while the other hand places one."""

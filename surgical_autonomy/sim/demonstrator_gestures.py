@@ -32,7 +32,7 @@ class Gestures:
         self.held: str | None = None
         self._arm, self._world, self._scorer = arm, world, scorer
         self._manner, self._random = manner, random
-        self._board, self._tool = world.board, world.robot.tool
+        self._board, self._tool = world.board, world.robot.tool_of(arm)
         self._side = world.robot.arms[arm].side
         self._carried = False
 

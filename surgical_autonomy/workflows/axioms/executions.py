@@ -1,7 +1,8 @@
 """An execution: each action with the fluents when it began, and the YAML file that stores it."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -13,7 +14,11 @@ from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import Document, Model, Number, VersionedModel
 
+MAX_EXECUTION_BYTES = 10_000_000
+
 Outcome = Literal["succeeded", "failed", "interrupted"]
+Follows = Callable[[Fluents, Atom], Fluents | None]
+"""The state after an action, or None if the domain rules the action out."""
 
 _ATOM_END = re.compile(r"(?<=\))[\s,;.]*")
 
@@ -55,6 +60,9 @@ class Step:
     time: float | None = None
     place: str = ""
     """What an error message calls it."""
+    end: float | None = None
+    confidence: float | None = None
+    """The labeller's, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +78,12 @@ class Execution:
 class _StepEntry(Model):
     step: int | None = None
     time: Number | None = None
+    end: Number | None = None
     action: OneAtom | None = None
     outcome: Annotated[Outcome, pydantic.BeforeValidator(_as_word)] = "succeeded"
-    fluents: Atoms
+    fluents: Atoms = ()
     cannot: Atoms = ()
+    confidence: Annotated[Number, pydantic.Field(ge=0, le=1)] | None = None
     penalty: Penalty | None = None
 
 
@@ -83,34 +93,56 @@ class _ExecutionFile(VersionedModel):
     steps: list[_StepEntry]
 
 
-def read_execution(document: Document, name: str) -> Execution:
+def penalty_for(confidence: float | None) -> int | None:
+    """It grows with the log-odds, so that a sure label outweighs a rule, and a doubtful one not."""
+    if confidence is None or confidence == 1:
+        return None
+    return round(3 * math.log(max(confidence / (1 - confidence), math.exp(1 / 3))))
+
+
+def read_execution(document: Document, name: str, follows: Follows) -> Execution:
+    """`follows` gives the state of a step that has no `fluents`."""
     file = document.validate(_ExecutionFile)
-    steps = []
+    steps: list[Step] = []
     for index, entry in enumerate(file.steps):
         if entry.action is None and not entry.cannot:
             raise document.error(("steps", index), "give an 'action', or what 'cannot' be done")
         if entry.step not in (None, index + 1):
             cause = f"this is step {index + 1}; renumber the steps, or leave the numbers out"
             raise document.error(("steps", index, "step"), cause)
-        fluents = frozenset(file.always + entry.fluents)
+        fluents: Fluents | None = frozenset(file.always + entry.fluents)
+        if "fluents" not in entry.model_fields_set:
+            fluents = _after(steps[-1], follows) if steps else None
+        if fluents is None:
+            cause = "give its 'fluents'; they follow only from a possible action that succeeded"
+            raise document.error(("steps", index), cause)
         place = f"{document.source}, line {document.lines['steps', index]}"
-        known = entry.action, entry.outcome, entry.cannot, entry.penalty, entry.time
-        steps.append(Step(fluents, *known, place))
+        penalty = entry.penalty or penalty_for(entry.confidence)
+        known = entry.action, entry.outcome, entry.cannot, penalty, entry.time
+        steps.append(Step(fluents, *known, place, entry.end, entry.confidence))
     return Execution(name, tuple(steps), file.about)
 
 
-def format_execution(execution: Execution) -> str:
+def _after(step: Step, follows: Follows) -> Fluents | None:
+    if step.action is None or step.outcome != "succeeded":
+        return None
+    return follows(step.fluents, step.action)
+
+
+def format_execution(execution: Execution, *, numbered: bool = True) -> str:
     """The text that `read_execution` reads."""
     states = [step.fluents for step in execution.steps]
     always = frozenset.intersection(*states) if states else frozenset()
     steps = [
         _without_blanks(
-            step=number,
+            step=number if numbered else None,
             time=step.time,
+            end=step.end,
             action=step.action and str(step.action),
             outcome=None if step.outcome == "succeeded" else step.outcome,
             cannot=spelled(step.cannot) or None,
-            penalty=step.penalty,
+            confidence=step.confidence,
+            penalty=None if step.penalty == penalty_for(step.confidence) else step.penalty,
             fluents=spelled(sorted(step.fluents - always)),
         )
         for number, step in enumerate(execution.steps, 1)

@@ -1,40 +1,58 @@
 """Finds the executions, recordings and annotations among files and folders."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from surgical_autonomy.planning.rules import unrestricted_rules
+from surgical_autonomy.planning.transitions import Transitions
+from surgical_autonomy.task.board import Board, load_board
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import Document, read_text
 from surgical_autonomy.workflows.axioms.annotations import Annotation
-from surgical_autonomy.workflows.axioms.executions import Execution, read_execution
+from surgical_autonomy.workflows.axioms.executions import (
+    MAX_EXECUTION_BYTES,
+    Execution,
+    Follows,
+    read_execution,
+)
 from surgical_autonomy.workflows.axioms.transcript import read_recording
-
-MAX_EXECUTION_BYTES = 10_000_000
+from surgical_autonomy.workflows.labelling.files import bag_of, labels_of
 
 _YAML = (".yaml", ".yml")
 _BAG = re.compile(r"\.(mcap|db3|bag)(\.zstd)?$")
 
 
-def read_sources(sources: Iterable[Path]) -> list[Execution]:
-    """Each execution once, with its annotations. An annotation brings its execution with it."""
+def read_sources(
+    sources: Iterable[Path],
+    board: Board | None = None,
+    domain: Path | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> list[Execution]:
+    """Each execution once, with its annotations. An annotation brings its execution with it.
+
+    A recording gives its labels file, or else its actions, or else is labelled now.
+    """
     executions: dict[Path, Execution] = {}
     annotations = []
     seen = set()
 
     def add(path: Path) -> None:
+        path = bag_of(path) or path
         if path.resolve() in seen:
             return
         seen.add(path.resolve())
         name = _name_for(path, {each.name for each in executions.values()})
         if path.suffix.lower() not in _YAML:
-            executions[path.resolve()] = read_recording(path, name)
+            executions[path.resolve()] = _read_bag(path, name, board, domain, notify)
             return
         document = Document.parse(read_text(path, MAX_EXECUTION_BYTES), str(path))
         if document.data.keys() & {"impossible", "execution"}:
             annotations.append((path, Annotation(document)))
         else:
-            executions[path.resolve()] = read_execution(document, name)
+            executions[path.resolve()] = read_execution(document, name, _follows(board, domain))
 
     for source in sources:
         if not (paths := list(_paths(source))):
@@ -43,10 +61,54 @@ def read_sources(sources: Iterable[Path]) -> list[Execution]:
             add(path)
     for path, annotation in annotations:
         add(annotation.target)
-        if (key := annotation.target.resolve()) not in executions:
+        if (key := (bag_of(annotation.target) or annotation.target).resolve()) not in executions:
             raise InputError(f"{path}: {annotation.target} is neither an execution nor a recording")
         executions[key] = annotation.applied_to(executions[key])
     return sorted(executions.values(), key=lambda execution: execution.name)
+
+
+def read_labels(
+    path: Path, name: str, board: Board | None, domain: Path | None = None
+) -> Execution:
+    document = Document.parse(read_text(path, MAX_EXECUTION_BYTES), str(path))
+    return read_execution(document, name, _follows(board, domain))
+
+
+def _read_bag(
+    path: Path,
+    name: str,
+    board: Board | None,
+    domain: Path | None,
+    notify: Callable[[str], None] | None,
+) -> Execution:
+    from surgical_autonomy.workflows.opening import has_actions, is_ours, open_run
+
+    labels = labels_of(path)
+    if labels.exists() and not is_ours(path):
+        return read_labels(labels, name, board, domain)
+    with open_run(path) as run:
+        if labels.exists():
+            return replace(read_labels(labels, name, board or run.board, domain), board=run.board)
+        if has_actions(run):
+            return read_recording(path, name)
+
+        from surgical_autonomy.workflows.labelling.labeller import Labeller
+        from surgical_autonomy.workflows.labelling.recordings import execution_of
+
+        if notify:
+            notify(f"{path} has no actions, so it is labelled; `motion label` would keep them")
+        execution = execution_of(run, Labeller())
+    if not execution.steps:
+        raise InputError(f"{path}: the recording has no actions, and none could be labelled")
+    return replace(execution, name=name)
+
+
+def _follows(board: Board | None, domain: Path | None) -> Follows:
+    @cache
+    def physics() -> Transitions:
+        return Transitions(board or load_board(), unrestricted_rules(domain=domain))
+
+    return lambda state, action: physics().after(state & physics().fluents, (action,))
 
 
 def _paths(source: Path) -> Iterator[Path]:

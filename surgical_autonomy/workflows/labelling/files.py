@@ -1,0 +1,55 @@
+"""Where a recording's labels are kept, and how a corrected file is told from an untouched one."""
+
+import hashlib
+from pathlib import Path
+
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.files import read_text, write_whole
+from surgical_autonomy.workflows.axioms.executions import (
+    MAX_EXECUTION_BYTES,
+    Execution,
+    format_execution,
+)
+
+_NAME = "labels.yaml"
+_HEADING = """\
+# Model-labelled. Correct, add or delete any step; `motion label` never replaces a changed file.
+# `time` and `end` are seconds, as in the report. Delete a `confidence` once you are sure.
+# Delete a step's `fluents` to have them follow from the step before.
+"""
+
+
+def labels_of(bag: Path) -> Path:
+    """In a bag's folder, or beside a bag that is one file."""
+    return bag / _NAME if bag.is_dir() else bag.with_name(f"{bag.name}.{_NAME}")
+
+
+def bag_of(labels: Path) -> Path | None:
+    """The recording whose labels these are, if they are in their usual place."""
+    if labels.name == _NAME:
+        from surgical_autonomy.data.bag_reader import bag_files
+
+        return labels.parent if bag_files(labels.parent) else None
+    bag = labels.with_name(labels.name.removesuffix(f".{_NAME}") or labels.name)
+    return bag if bag != labels and bag.is_file() else None
+
+
+def check_replaceable(path: Path) -> None:
+    if path.suffix.lower() not in (".yaml", ".yml") or path.is_dir():
+        raise InputError(f"{path}: name a file that ends in .yaml")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}")
+    if path.exists():
+        text = read_text(path, MAX_EXECUTION_BYTES)
+        if text != _sealed(text.partition("\n")[2]):
+            cause = "has been corrected, or holds something else, so it is not overwritten"
+            raise InputError(f"{path}: {cause}; delete it, or name another file with -o")
+
+
+def write_labels(path: Path, execution: Execution) -> None:
+    check_replaceable(path)
+    write_whole({path: [_sealed(_HEADING + format_execution(execution, numbered=False))]})
+
+
+def _sealed(text: str) -> str:
+    return f"# Checksum as written: {hashlib.sha256(text.encode()).hexdigest()[:16]}\n{text}"
