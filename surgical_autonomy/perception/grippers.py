@@ -4,6 +4,9 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+import numpy as np
+
+from surgical_autonomy.task import kinematics
 from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.board import RingSize
 from surgical_autonomy.task.geometry import Array, Pose, length
@@ -20,13 +23,29 @@ _SAME_TIME = 1e-6
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What an arm reported, at a frame's time."""
+
+    board_from_tool: Pose
+    joints: Array
+    joint_rates: Array
+    jaw: float
+    closed: bool
+    velocity: Array
+
+
+@dataclass(frozen=True)
 class Gripper:
+    """Where a gripper is believed to be, with the camera's correction."""
+
     board_from_tool: Pose
     pinch_point: Array
     closed: bool
-    resting: bool
-    drift: Array
-    """How far the pinch point has come since the gripper last rested."""
+    velocity: Array
+
+    @property
+    def resting(self) -> bool:
+        return length(self.velocity) <= _RESTING_SPEED
 
 
 class GripperHistory:
@@ -34,10 +53,9 @@ class GripperHistory:
         self._robot = robot
         self._states: dict[str, deque[ArmState]] = {arm: deque(maxlen=_MAX_STATES) for arm in ARMS}
         self._closed = dict.fromkeys(ARMS, False)
-        self._rested_at: dict[str, Array] = {}
         # Jaws that hold a ring stop at its tube, so "closed" lies between that angle and open.
-        on_tube = 2 * math.atan(ring_size.section / 2 / robot.tool.pinch_depth)
-        self._closed_below = (on_tube + robot.tool.jaw_open) / 2
+        self._on_tube = 2 * math.atan(ring_size.section / 2 / robot.tool.pinch_depth)
+        self._closed_below = (self._on_tube + robot.tool.jaw_open) / 2
 
     def add(self, arm: str, state: ArmState) -> None:
         states = self._states[arm]
@@ -51,25 +69,33 @@ class GripperHistory:
         """Whether both arms' states up to that time have arrived."""
         return all(past and past[-1].time > time - _SAME_TIME for past in self._states.values())
 
-    def at(self, time: float) -> dict[str, Gripper] | None:
-        """Both grippers, or None if an arm's state at that time is unknown."""
-        grippers = {}
+    def at(self, time: float) -> dict[str, Reading] | None:
+        """Both arms' readings, or None if an arm's state at that time is unknown."""
+        readings = {}
         for arm in ARMS:
             state = self._newest(arm, time)
             if state is None or time - state.time > _MAX_STATE_AGE:
                 return None
             earlier = self._newest(arm, state.time - _SPEED_WINDOW) or state
-            moved = length(state.base_from_tool.position - earlier.base_from_tool.position)
-            slack = _JAW_HYSTERESIS if self._closed[arm] else -_JAW_HYSTERESIS
-            self._closed[arm] = state.jaw < self._closed_below + slack
-            pose = self._robot.arms[arm].board_from_base @ state.base_from_tool
-            resting = moved <= _RESTING_SPEED * (state.time - earlier.time)
-            pinch = self._robot.tool.pinch_point(pose)
-            if resting or arm not in self._rested_at:
-                self._rested_at[arm] = pinch
-            drift = pinch - self._rested_at[arm]
-            grippers[arm] = Gripper(pose, pinch, self._closed[arm], resting, drift)
-        return grippers
+            readings[arm] = self._read(arm, earlier, state, time)
+        return readings
+
+    def _read(self, arm: str, earlier: ArmState, state: ArmState, time: float) -> Reading:
+        """Only states up to the frame's time are used, so a replay reads the same."""
+        tool, base = self._robot.tool_of(arm), self._robot.arms[arm].board_from_base
+        then, now = earlier.base_from_tool, state.base_from_tool
+        seconds = max(state.time - earlier.time, _SAME_TIME)
+        joints = np.array(kinematics.inverse(tool, now))
+        change = joints - kinematics.inverse(tool, then)
+        rates = ((change + math.pi) % math.tau - math.pi) / seconds
+        joints += rates * min(time - state.time, _SPEED_WINDOW)
+        velocity = base.rotation @ (tool.pinch_point(now) - tool.pinch_point(then)) / seconds
+        slack = _JAW_HYSTERESIS if self._closed[arm] else -_JAW_HYSTERESIS
+        self._closed[arm] = closed = state.jaw < self._closed_below + slack
+        # A dVRK's squeezing jaws report a negative angle, and most likely hold a ring.
+        jaw = self._on_tube if state.jaw < -_JAW_HYSTERESIS else max(state.jaw, 0.0)
+        pose = base @ kinematics.forward(tool, joints.tolist())
+        return Reading(pose, joints, rates, jaw, closed, velocity)
 
     def _newest(self, arm: str, time: float) -> ArmState | None:
         return next((s for s in reversed(self._states[arm]) if s.time < time + _SAME_TIME), None)

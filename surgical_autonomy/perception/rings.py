@@ -1,8 +1,4 @@
-"""Keeps each ring's state from frame to frame, whether or not it is in view.
-
-While an arm moves, its kinematics decide the frame in which a fluent changes. Image noise, or a
-recording's JPEG compression, would otherwise shift that frame.
-"""
+"""Keeps each ring's state from frame to frame, whether or not it is in view."""
 
 import numpy as np
 
@@ -14,7 +10,6 @@ from surgical_autonomy.task.geometry import (
     Pose,
     distance_to_circle,
     is_threaded,
-    length,
     unit_circle,
 )
 from surgical_autonomy.task.settings import PerceptionSettings
@@ -33,20 +28,25 @@ class RingTracker:
         self._outline = self._size.radius * unit_circle(24)
         self._grips: dict[str, dict[str, Pose]] = {}
         self._missing_since: dict[str, float] = {}
+        self._let_go: dict[str, str | None] = {}
         self.rings: dict[str, RingState] = {}
         self.touched: dict[str, str | None] = {}
         """For each arm, the ring whose tube is between its jaws."""
 
+    def expected(self, grippers: dict[str, Gripper]) -> dict[str, Pose]:
+        return {name: self._remembered(name, grippers) for name in self.rings}
+
     def update(
         self,
-        view: View,
+        view: View | None,
         seen: dict[str, Pose],
         grippers: dict[str, Gripper],
         pegs: dict[str, Array],
     ) -> None:
-        poses = {name: self._remembered(name, grippers) for name in self.rings} | seen
+        """With no view, nothing is forgotten."""
+        poses = self.expected(grippers) | seen
         for name in list(poses):
-            if name in seen or not self._in_plain_view(view, poses[name]):
+            if name in seen or view is None or not self._in_plain_view(view, poses[name]):
                 self._missing_since.pop(name, None)
                 continue
             since = self._missing_since.setdefault(name, view.frame.time)
@@ -86,19 +86,20 @@ class RingTracker:
             for name, pose in poses.items()
         }
         near, before = self._settings.at_distance, self.touched.get(arm)
-        if not gripper.closed and length(gripper.drift) > near / 2:
-            return None
         if before in distances and arm in self._grips[before] and not gripper.closed:
-            # A ring that was let go has dropped, and is judged afresh.
-            before = None
+            self._let_go[arm] = before
+        if (let_go := self._let_go.get(arm)) in distances:
+            # Jaws that rise from a ring that they let go are not at it, though they are near.
+            if gripper.closed or distances[let_go] > LEAVING_FACTOR * near:
+                self._let_go[arm] = None
+            elif not (gripper.resting and distances[let_go] < near):
+                del distances[let_go]
         if before in distances and distances[before] < LEAVING_FACTOR * near:
             # Tubes can touch, so only a clearly nearer ring takes over.
             nearest = min(distances, key=distances.__getitem__)
             return nearest if distances[nearest] < distances[before] - near / 2 else before
         nearby = [name for name, distance in distances.items() if distance < near]
-        if nearby and (gripper.resting or gripper.closed):
-            return min(nearby, key=distances.__getitem__)
-        return None
+        return min(nearby, key=distances.__getitem__, default=None)
 
     def _peg(
         self, name: str, pose: Pose, grippers: dict[str, Gripper], pegs: dict[str, Array]

@@ -1,5 +1,6 @@
 """One camera frame as points in the board frame."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -43,9 +44,25 @@ class View:
         pixels = self.frame.intrinsics.project(self.camera_from_board.apply(points))
         return np.asarray(np.rint(pixels), int)
 
+    def contains(self, pixels: Indices, border: int = 0) -> NDArray[np.bool_]:
+        (columns, rows), (width, height) = pixels.T, self.frame.intrinsics[:2]
+        inside = (columns >= border) & (columns < width - border)
+        return np.asarray(inside & (rows >= border) & (rows < height - border))
+
+    def window(self, low: Array, high: Array) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom of the part of the image that shows a box."""
+        corners = np.array(list(itertools.product(*zip(low, high, strict=True))))
+        size = self.frame.intrinsics[:2]
+        if self.camera_from_board.apply(corners)[:, 2].min() <= 0:
+            return 0, 0, *size
+        pixels = self.pixels_of(corners)
+        bounds = np.clip([pixels.min(axis=0), pixels.max(axis=0) + 1], 0, size)
+        left, top, right, bottom = bounds.ravel().tolist()
+        return left, top, right, bottom
+
     def share_in_plain_view(self, points: Array, tolerance: float) -> float:
         """The share of points that are in the image with nothing in front of them."""
         pixels = self.pixels_of(points)
-        inside = ((pixels >= 0) & (pixels < self.frame.intrinsics[:2])).all(axis=1)
+        inside = self.contains(pixels)
         depths = self.camera_from_board.apply(points[inside])[:, 2]
         return int(np.sum(self.depth_at(*pixels[inside].T) > depths - tolerance)) / len(points)

@@ -1,0 +1,57 @@
+"""Tells a ring from the other things of its colour, which may lie beside the board."""
+
+import numpy as np
+
+from surgical_autonomy.perception.torus import fit_ring
+from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.geometry import Array, Pose, distance_to_circle
+
+_OVERHANG = 0.003
+_NEAR_EXPECTED = 0.004
+_LEAST_POINTS = 25
+_THINGS_TRIED = 4
+_MOST_IN_THE_HOLE = 0.03
+
+
+def find_ring(
+    points: Array, expected: Pose | None, board: Board, scene_from_board: Pose, camera: Array
+) -> Pose | None:
+    """The ring among the points of its colour: where it was expected, on the board, or beside."""
+    size = board.ring_size
+    on_board = np.abs(scene_from_board.inverse().apply(points)[:, :2])
+    likely = (on_board < np.array(board.size) / 2 + _OVERHANG).all(axis=1)
+    if expected is not None:
+        likely |= distance_to_circle(points, expected, size.radius) < _NEAR_EXPECTED
+        nearby = likely & (np.linalg.norm(points - expected.position, axis=1) < size.diameter)
+        if pose := fit_ring(points[nearby], size, camera, expected):
+            return pose
+    if pose := fit_ring(points[likely], size, camera):
+        return pose
+    # A hidden ring leaves only other things to be found, so the test is now a strict one.
+    within = (on_board < np.array(board.size) / 2 + 1.5 * size.diameter).all(axis=1)
+    rest = points[within & (points[:, 2] > -board.peg_size.height)]
+    for _ in range(_THINGS_TRIED):
+        if len(rest) < _LEAST_POINTS:
+            break
+        own = _one_thing(rest, size.diameter)
+        thing, rest = rest[own], rest[~own]
+        if _is_hollow(thing, board) and (pose := fit_ring(thing, size, camera)):
+            return pose
+    return None
+
+
+def _one_thing(points: Array, diameter: float) -> Array:
+    """Which points lie together with the middle one of the list."""
+    centre = points[len(points) // 2]
+    for reach in (1.1, 0.8):
+        own = np.linalg.norm(points - centre, axis=1) < reach * diameter
+        centre = points[own].mean(axis=0)
+    return own
+
+
+def _is_hollow(points: Array, board: Board) -> bool:
+    """Whether the points lie all round an empty middle, as a whole ring's do."""
+    size, gaps = board.ring_size, points - points.mean(axis=0)
+    distances = np.linalg.norm(gaps, axis=1)
+    in_the_hole = np.mean(distances < size.hole_radius - size.section / 2)
+    return bool(in_the_hole < _MOST_IN_THE_HOLE and np.median(distances) < size.diameter / 2)

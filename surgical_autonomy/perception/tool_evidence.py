@@ -1,0 +1,141 @@
+"""What a frame says about an instrument: its surface in the depth, its outline in the colour."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.stats import qmc
+
+from surgical_autonomy.perception.tool_shape import (
+    JAWS,
+    SHAFT,
+    WRIST,
+    ToolShape,
+    crossed,
+    dot,
+    units,
+)
+from surgical_autonomy.perception.view import View
+from surgical_autonomy.task.board import PegSize
+from surgical_autonomy.task.geometry import Array
+
+_SAMPLES = qmc.Halton(4, scramble=False).random(2400)
+_SAMPLED_RODS = np.searchsorted([0.35, 0.7, 0.85], _SAMPLES[:, 3])
+_LOWEST_POINT = 0.0025
+_PEG_SKIN = 0.0015
+_DEPTH_EDGE = 0.004
+_DEPTH_NOISE = np.array([0.0015, 0.0018, 0.003, 0.003])
+"""For each rod. It is several times a pixel's, because neighbours share theirs."""
+
+_OUTLINE = [(SHAFT, share) for share in (0.3, 0.55, 0.75, 0.92)] + [(WRIST, 0.5), (WRIST, 0.85)]
+_OUTLINE += [(jaw, share) for jaw in JAWS for share in (0.3, 0.45, 0.6, 0.75, 0.9)]
+_EDGE_RODS = np.array([rod for rod, _ in _OUTLINE] * 2 + [*JAWS])
+_EDGE_SHARES = np.array([share for _, share in _OUTLINE] * 2 + [1, 1])
+_EDGE_SIDES = np.repeat([1, -1, 0], [len(_OUTLINE), len(_OUTLINE), len(JAWS)])[:, None]
+"""Left, right, or for 0, the tip."""
+_EDGE_STEP = 0.00015
+_ACROSS_EDGE = _EDGE_STEP * np.arange(-11, 12)
+_ALONG_EDGE = np.array([-0.0003, 0, 0.0003])
+_LEAST_CONTRAST, _AMPLE_CONTRAST = 10, 30
+_EDGE_SPREAD = 0.0007
+_EDGE_NOISE = 0.0003
+
+_PROBE_RODS = np.repeat([SHAFT, WRIST, *JAWS], [8, 6, 2, 2])
+_PROBE_SHARES = np.array([*np.linspace(0.4, 1, 8), *np.linspace(0.2, 1, 6), *[0.3, 0.5] * 2])
+_PROBE_SLACK = 0.003
+
+
+class Rows(NamedTuple):
+    """Linear equations in a step of the unknowns, with the standard deviation of each."""
+
+    jacobian: Array
+    gaps: Array
+    noise: Array
+
+
+def surface_points(
+    view: View, shape: ToolShape, margin: float, count: int, pegs: Array, peg_size: PegSize
+) -> Array:
+    """Points seen within `margin` of the instrument's outline, less those of the board's things."""
+    rods, (shares, right, down, _) = _SAMPLED_RODS[:count], _SAMPLES[:count].T
+    reach = 2 * (shape.radii(rods, shares) + margin)
+    aside = np.column_stack([right - 0.5, down - 0.5]) @ view.board_from_camera.rotation[:, :2].T
+    pixels = view.pixels_of(shape.points(rods, shares) + reach[:, None] * aside)
+    columns, rows = pixels[view.contains(pixels, border=1)].T
+    around = view.depth_at(columns + [[0], [-1], [1], [0], [0]], rows + [[0], [0], [0], [-1], [1]])
+    solid = (np.abs(around - around[0]) * (around > 0)).max(axis=0) < _DEPTH_EDGE
+    solid &= ~_is_colourful(view.frame.colour[rows, columns])
+    points = view.points_at(columns[solid], rows[solid])
+    points = points[points[:, 2] > _LOWEST_POINT]
+    x, y, z = points.T
+    beside = np.hypot(x[:, None] - pegs[:, 0], y[:, None] - pegs[:, 1]).min(axis=1)
+    return points[(beside > peg_size.diameter / 2 + _PEG_SKIN) | (z > peg_size.height + _PEG_SKIN)]
+
+
+def surface_rows(shape: ToolShape, points: Array, camera: Array, reach: float) -> Rows:
+    """Each point against the side of its rod that faces the camera, if it is within `reach`."""
+    rods, shares = shape.nearest(points)
+    centres, radii, axes = shape.points(rods, shares), shape.radii(rods, shares), shape.axes[rods]
+    offsets, toward = points - centres, camera - centres
+    toward = units(toward - (dot(toward, axes) * ((shares > 0) & (shares < 1)))[:, None] * axes)
+    aside = offsets - dot(offsets, toward)[:, None] * toward
+    squares = dot(aside, aside)
+    normals = units(aside + np.sqrt(np.maximum(radii**2 - squares, 0))[:, None] * toward)
+    misses = offsets - radii[:, None] * normals
+    closeness = 1 - dot(misses, misses) / reach**2
+    kept = (closeness > 0) & ((rods != SHAFT) | (shares > 0))
+    rods, normals = rods[kept], normals[kept]
+    jacobian = shape.jacobian(rods, centres[kept], normals)
+    return Rows(jacobian, dot(misses[kept], normals), _DEPTH_NOISE[rods] / closeness[kept])
+
+
+def outline_rows(view: View, shape: ToolShape) -> Rows:
+    """The nearest clear edge in the colour image to each of some points of the outline."""
+    rods, shares, lens = _EDGE_RODS, _EDGE_SHARES, view.frame.intrinsics
+    centres = shape.points(rods, shares)
+    rays = units(centres - view.board_from_camera.position)
+    sideways = units(crossed(shape.axes[rods], rays))
+    normals = np.where(_EDGE_SIDES, _EDGE_SIDES * sideways, crossed(rays, sideways))
+    edges = centres + shape.extents(rods, shares, normals)[:, None] * normals
+    lines = edges[:, None] + _ACROSS_EDGE[:, None] * normals[:, None]
+    patches = lines + _ALONG_EDGE[:, None, None, None] * crossed(rays, normals)[:, None]
+    places = lens.project(view.camera_from_board.apply(patches)).astype(np.float32)
+    samples = cv2.remap(
+        view.frame.colour, places.reshape(-1, len(_ACROSS_EDGE), 2), None, cv2.INTER_LINEAR
+    )  # type: ignore[call-overload]
+    profiles = samples.reshape(*places.shape[:3], 3).mean(axis=0)
+    contrast = np.abs(profiles[:, 2:] - profiles[:, :-2]).max(axis=2)
+    before, middle, after = contrast[:, :-2], contrast[:, 1:-1], contrast[:, 2:]
+    peaks = (middle >= before) & (middle > after) & (middle > _LEAST_CONTRAST)
+    nearness = np.exp(-((_ACROSS_EDGE[2:-2] / _EDGE_SPREAD) ** 2) / 2)
+    best = np.argmax(peaks * np.minimum(middle, _AMPLE_CONTRAST) * nearness, axis=1)
+    each = np.arange(len(rods))
+    before, middle, after = before[each, best], middle[each, best], after[each, best]
+    between = (after - before) / (2 * np.maximum(2 * middle - before - after, 1e-6))
+    gaps = _ACROSS_EDGE[best + 2] + _EDGE_STEP * between
+
+    pixels = view.pixels_of(edges)
+    kept = peaks[each, best] & view.contains(pixels, border=6)
+    kept &= ~_is_colourful(profiles[each, best])
+    depths = view.depth_at(*pixels[kept].T)
+    in_front = view.camera_from_board.apply(edges[kept])[:, 2] - shape.radii(rods, shares)[kept]
+    kept[kept] = (depths == 0) | (depths > in_front - _PROBE_SLACK)
+    jacobian = shape.jacobian(rods[kept], centres[kept], normals[kept])
+    return Rows(jacobian, gaps[kept], np.full(len(jacobian), _EDGE_NOISE))
+
+
+def probe(view: View, shape: ToolShape) -> tuple[int, int]:
+    """At how many places the instrument shows, and at how many the camera sees through it."""
+    centres = shape.points(_PROBE_RODS, _PROBE_SHARES)
+    pixels = view.pixels_of(centres)
+    inside = view.contains(pixels)
+    expected = view.camera_from_board.apply(centres)[:, 2] - shape.radii(_PROBE_RODS, _PROBE_SHARES)
+    beyond = view.depth_at(*pixels[inside].T) - expected[inside]
+    return int(np.sum(np.abs(beyond) < _PROBE_SLACK)), int(np.sum(beyond > _PROBE_SLACK))
+
+
+def _is_colourful(colours: Array) -> Array:
+    """Steel and a black shaft are grey under any usual lamp."""
+    red, green, blue = colours.T
+    most = np.maximum(np.maximum(red, green), blue)
+    return np.asarray(np.minimum(np.minimum(red, green), blue) < 0.55 * most - 10)

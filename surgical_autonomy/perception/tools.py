@@ -1,0 +1,146 @@
+"""Estimates how far an arm is from where it reports, with a Kalman filter on its joints' errors.
+
+A joint's error is a fixed offset, its backlash, and a remainder that wanders as the joint moves.
+The whole arm may also be shifted, which is how a misplaced camera shows, and frames may be stamped
+a little early or late. Since the errors are the joints', the estimate carries over to new poses.
+"""
+
+import math
+
+import numpy as np
+
+from surgical_autonomy.perception import tool_evidence
+from surgical_autonomy.perception.grippers import Reading
+from surgical_autonomy.perception.tool_evidence import Rows
+from surgical_autonomy.perception.tool_shape import UNKNOWNS, ToolShape
+from surgical_autonomy.perception.view import View
+from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.geometry import Array, Pose, length
+from surgical_autonomy.task.robot import Robot
+from surgical_autonomy.task.values import ToolEstimate
+
+_OFFSET, _SHIFT, _BACKLASH, _WANDER, _LAG = np.s_[:6], np.s_[6:9], np.s_[9:15], np.s_[15:21], 21
+_PLAY = np.array([0.0015, 0.0015, 0.00015, 0.025, 0.025, 0.025])
+"""A typical half of each joint's backlash."""
+_PRIOR = np.diag(
+    np.concatenate([[0.02, 0.02, 0.002, 0.06, 0.06, 0.06], [0.003] * 3, _PLAY, _PLAY / 2, [0.005]])
+    ** 2
+)
+_WANDER_TRAVEL = np.array([0.1, 0.1, 0.015, 0.4, 0.4, 0.4])
+"""After this much travel, a joint's remainder is a new one."""
+_AGEING = 0.0002
+"""The share of the prior that returns with each frame, so that the filter never stops learning."""
+
+_NEAR = 0.0025
+_TRACKING_SAMPLES, _SEARCHING_SAMPLES = 700, 2400
+_SEARCH_STEPS = 8
+_OUTLINE_REACHES = (0.001, 0.0006)
+_LEAST_PROBES = 4
+_MOST_SEEN_THROUGH = 0.3
+_SURE_WITHIN = 0.0012
+_DOUBTS_TO_RESTART = 3
+
+
+class ToolTracker:
+    def __init__(self, board: Board, robot: Robot, arm: str, max_correction: float) -> None:
+        self._tool, self._base = robot.tool_of(arm), robot.arms[arm].board_from_base
+        self._peg_size, self._max_correction = board.peg_size, max_correction
+        self._mean, self._covariance = np.zeros(len(_PRIOR)), _PRIOR
+        self._joints: Array | None = None
+        self._slack = np.zeros(6)
+        self._found, self._doubts = False, 0
+
+    def update(self, view: View | None, reading: Reading, pegs: Array) -> tuple[Pose, ToolEstimate]:
+        """The tool's corrected pose, and its offset. With no view, the estimate is carried on."""
+        errors = self._predict(reading)
+        reported = self._tool.pinch_point(reading.board_from_tool)
+        if view is not None:
+            self._look(view, reading, errors, pegs, reported)
+        errors[:, _LAG] = 0
+        shape = self._shape(reading, errors @ self._mean)
+        offset = shape.pinch_point - reported
+        spread = self._spread(shape, errors @ self._covariance @ errors.T)
+        bounded = length(offset) <= self._max_correction
+        if not bounded:
+            offset *= self._max_correction / length(offset)
+        sure = self._found and bounded and spread < _SURE_WITHIN
+        return Pose(shape.pose.position, shape.pose.rotation), ToolEstimate(offset, sure)
+
+    def _predict(self, reading: Reading) -> Array:
+        """Follow the joints' travel, and return the matrix from the state to the unknowns."""
+        travel = reading.joints - (reading.joints if self._joints is None else self._joints)
+        travel[3] = math.remainder(travel[3], math.tau)
+        self._joints = reading.joints
+        self._slack = np.clip(self._slack - travel / _PLAY, -1, 1)
+        kept = np.ones(len(_PRIOR))
+        kept[_WANDER] = np.exp(-np.abs(travel) / _WANDER_TRAVEL)
+        self._mean = kept * self._mean
+        renewed = _PRIOR * (1 - kept**2 + _AGEING)
+        self._covariance = (1 - _AGEING) * np.outer(kept, kept) * self._covariance + renewed
+        errors = np.eye(UNKNOWNS, len(_PRIOR))
+        errors[:6, _BACKLASH], errors[:6, _WANDER] = np.diag(self._slack), np.eye(6)
+        errors[:6, _LAG] = reading.joint_rates
+        return errors
+
+    def _look(
+        self, view: View, reading: Reading, errors: Array, pegs: Array, reported: Array
+    ) -> None:
+        expected, spread = errors @ self._mean, errors @ self._covariance @ errors.T
+        certainty = np.linalg.inv(spread)
+        values, information, shape = self._fit(view, reading, expected, certainty, pegs)
+        shown, seen_through = tool_evidence.probe(view, shape)
+        agrees = seen_through <= _MOST_SEEN_THROUGH * (shown + seen_through)
+        plausible = length(shape.pinch_point - reported) < 1.5 * self._max_correction
+        if shown >= _LEAST_PROBES and agrees and plausible:
+            gain = self._covariance @ errors.T @ certainty
+            self._mean = self._mean + gain @ (values - expected)
+            learned = spread - np.linalg.inv(certainty + information)
+            self._covariance = self._covariance - gain @ learned @ gain.T
+            self._covariance = (self._covariance + self._covariance.T) / 2
+            self._found, self._doubts = True, 0
+        elif seen_through >= _LEAST_PROBES:
+            self._found, self._doubts = False, self._doubts + 1
+            if self._doubts % _DOUBTS_TO_RESTART == 0:
+                self._mean = np.zeros(len(_PRIOR))
+            self._covariance = _PRIOR
+
+    def _fit(
+        self, view: View, reading: Reading, expected: Array, certainty: Array, pegs: Array
+    ) -> tuple[Array, Array, ToolShape]:
+        """The likeliest unknowns, the frame's information on them, and the shape that they give."""
+        values, shape = expected, self._shape(reading, expected)
+        if self._found:
+            margin, count, reaches = _NEAR / 2, _TRACKING_SAMPLES, [1.5 * _NEAR, _NEAR]
+        else:
+            margin, count = self._max_correction, _SEARCHING_SAMPLES
+            reaches = np.geomspace(margin + _NEAR, _NEAR, _SEARCH_STEPS).tolist()
+        points = tool_evidence.surface_points(view, shape, margin, count, pegs, self._peg_size)
+        for step, reach in enumerate(reaches):
+            if step:
+                shape = self._shape(reading, values)
+            rows = tool_evidence.surface_rows(shape, points, view.board_from_camera.position, reach)
+            # Far from the fit, the points may move the whole arm but hardly bend it.
+            information, pull = _normal_equations(rows, (_NEAR / reach) ** 2)
+            pull += information @ values
+            values = np.linalg.solve(certainty + information, certainty @ expected + pull)
+        shape, outlined = self._shape(reading, values), values
+        rows, total = tool_evidence.outline_rows(view, shape), information
+        for reach in _OUTLINE_REACHES:
+            misses = rows.gaps - rows.jacobian @ (outlined - values)
+            more, more_pull = _normal_equations(rows, 1 / (1 + (2 * misses / reach) ** 2))
+            total, pulls = information + more, pull + more_pull + more @ values
+            outlined = np.linalg.solve(certainty + total, certainty @ expected + pulls)
+        return outlined, total, shape
+
+    def _shape(self, reading: Reading, unknowns: Array) -> ToolShape:
+        values = unknowns + np.append(reading.joints, np.zeros(3))
+        return ToolShape(self._tool, self._base, values, reading.jaw)
+
+    def _spread(self, shape: ToolShape, covariance: Array) -> float:
+        jacobian = shape.pinch_jacobian()
+        return math.sqrt(np.trace(jacobian @ covariance @ jacobian.T))
+
+
+def _normal_equations(rows: Rows, weights: Array | float) -> tuple[Array, Array]:
+    weighted = rows.jacobian.T * (weights / rows.noise**2)
+    return weighted @ rows.jacobian, weighted @ rows.gaps
