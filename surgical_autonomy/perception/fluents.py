@@ -83,7 +83,9 @@ class FluentExtractor:
         above = -self._board.ring_size.section < point[2] - top[2] < self._board.peg_size.height
         return length(point[:2] - top[:2]) if above else float("inf")
 
-    def _arms_reaching(self, name: str, ring: RingState, on_board: Array, fluents: set[Atom]) -> list[str]:
+    def _arms_reaching(
+        self, name: str, ring: RingState, on_board: Array, fluents: set[Atom]
+    ) -> list[str]:
         if ring.held_by:
             at_centre = any(atom("at", arm, "center") in fluents for arm in ring.held_by)
             return list(ARMS if at_centre else ring.held_by)

@@ -6,12 +6,13 @@ a little early or late. Since the errors are the joints', the estimate carries o
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from surgical_autonomy.perception import tool_evidence
 from surgical_autonomy.perception.grippers import Reading
-from surgical_autonomy.perception.tool_evidence import Rows
+from surgical_autonomy.perception.tool_fit import ToolFitter
 from surgical_autonomy.perception.tool_shape import UNKNOWNS, ToolShape
 from surgical_autonomy.perception.view import View
 from surgical_autonomy.task.board import Board
@@ -31,10 +32,6 @@ _WANDER_TRAVEL = np.array([0.1, 0.1, 0.015, 0.4, 0.4, 0.4])
 _AGEING = 0.0002
 """The share of the prior that returns with each frame, so that the filter never stops learning."""
 
-_NEAR = 0.0025
-_TRACKING_SAMPLES, _SEARCHING_SAMPLES = 700, 2400
-_SEARCH_STEPS = 8
-_OUTLINE_REACHES = (0.001, 0.0006)
 _LEAST_PROBES = 4
 _MOST_SEEN_THROUGH = 0.3
 _SURE_WITHIN = 0.0012
@@ -64,7 +61,7 @@ class ToolTracker:
         if not bounded:
             offset *= self._max_correction / length(offset)
         sure = self._found and bounded and spread < _SURE_WITHIN
-        return Pose(shape.pose.position, shape.pose.rotation), ToolEstimate(offset, sure)
+        return shape.pose, ToolEstimate(offset, sure)
 
     def _predict(self, reading: Reading) -> Array:
         """Follow the joints' travel, and return the matrix from the state to the unknowns."""
@@ -87,7 +84,12 @@ class ToolTracker:
     ) -> None:
         expected, spread = errors @ self._mean, errors @ self._covariance @ errors.T
         certainty = np.linalg.inv(spread)
-        values, information, shape = self._fit(view, reading, expected, certainty, pegs)
+        fitter = ToolFitter(view, partial(self._shape, reading), pegs, self._peg_size)
+        if self._found:
+            fit = fitter.follow(expected, certainty)
+        else:
+            fit = fitter.search(expected, certainty, self._max_correction)
+        values, information, shape = fit.unknowns, fit.information, fit.shape
         shown, seen_through = tool_evidence.probe(view, shape)
         agrees = seen_through <= _MOST_SEEN_THROUGH * (shown + seen_through)
         plausible = length(shape.pinch_point - reported) < 1.5 * self._max_correction
@@ -104,34 +106,6 @@ class ToolTracker:
                 self._mean = np.zeros(len(_PRIOR))
             self._covariance = _PRIOR
 
-    def _fit(
-        self, view: View, reading: Reading, expected: Array, certainty: Array, pegs: Array
-    ) -> tuple[Array, Array, ToolShape]:
-        """The likeliest unknowns, the frame's information on them, and the shape that they give."""
-        values, shape = expected, self._shape(reading, expected)
-        if self._found:
-            margin, count, reaches = _NEAR / 2, _TRACKING_SAMPLES, [1.5 * _NEAR, _NEAR]
-        else:
-            margin, count = self._max_correction, _SEARCHING_SAMPLES
-            reaches = np.geomspace(margin + _NEAR, _NEAR, _SEARCH_STEPS).tolist()
-        points = tool_evidence.surface_points(view, shape, margin, count, pegs, self._peg_size)
-        for step, reach in enumerate(reaches):
-            if step:
-                shape = self._shape(reading, values)
-            rows = tool_evidence.surface_rows(shape, points, view.board_from_camera.position, reach)
-            # Far from the fit, the points may move the whole arm but hardly bend it.
-            information, pull = _normal_equations(rows, (_NEAR / reach) ** 2)
-            pull += information @ values
-            values = np.linalg.solve(certainty + information, certainty @ expected + pull)
-        shape, outlined = self._shape(reading, values), values
-        rows, total = tool_evidence.outline_rows(view, shape), information
-        for reach in _OUTLINE_REACHES:
-            misses = rows.gaps - rows.jacobian @ (outlined - values)
-            more, more_pull = _normal_equations(rows, 1 / (1 + (2 * misses / reach) ** 2))
-            total, pulls = information + more, pull + more_pull + more @ values
-            outlined = np.linalg.solve(certainty + total, certainty @ expected + pulls)
-        return outlined, total, shape
-
     def _shape(self, reading: Reading, unknowns: Array) -> ToolShape:
         values = unknowns + np.append(reading.joints, np.zeros(3))
         return ToolShape(self._tool, self._base, values, reading.jaw)
@@ -139,8 +113,3 @@ class ToolTracker:
     def _spread(self, shape: ToolShape, covariance: Array) -> float:
         jacobian = shape.pinch_jacobian()
         return math.sqrt(np.trace(jacobian @ covariance @ jacobian.T))
-
-
-def _normal_equations(rows: Rows, weights: Array | float) -> tuple[Array, Array]:
-    weighted = rows.jacobian.T * (weights / rows.noise**2)
-    return weighted @ rows.jacobian, weighted @ rows.gaps

@@ -1,0 +1,112 @@
+"""Lays an instrument's shape on one frame, starting from what is expected of its errors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from surgical_autonomy.perception import tool_evidence
+from surgical_autonomy.perception.tool_evidence import Rows
+from surgical_autonomy.perception.tool_shape import UNKNOWNS, ToolShape
+from surgical_autonomy.perception.view import View
+from surgical_autonomy.task.board import PegSize
+from surgical_autonomy.task.geometry import Array
+
+_NEAR = 0.0025
+_FOLLOWING_SAMPLES, _SEARCHING_SAMPLES = 700, 2400
+_SEARCH_STEPS = 4
+_INSERTIONS_TRIED = (-0.006, -0.003, 0.0, 0.003)
+"""A shape that starts too far in covers all the points, and nothing would draw it back."""
+_OUTLINE_REACHES = (0.001, 0.0006)
+_POINTS_PER_EDGE = 4
+
+
+@dataclass(frozen=True)
+class Fit:
+    unknowns: Array
+    information: Array
+    """The frame's own, without what was expected."""
+    shape: ToolShape
+    support: float
+    """About how many points of the frame bear the fit out."""
+
+
+@dataclass(frozen=True)
+class ToolFitter:
+    view: View
+    shape_of: Callable[[Array], ToolShape]
+    pegs: Array
+    peg_size: PegSize
+
+    def follow(self, expected: Array, certainty: Array) -> Fit:
+        shape = self.shape_of(expected)
+        points = self._points(shape, _NEAR / 2, _FOLLOWING_SAMPLES)
+        return self._refine(points, expected, shape, [1.5 * _NEAR, _NEAR], expected, certainty)
+
+    def search(self, expected: Array, certainty: Array, margin: float) -> Fit:
+        """The best of several fits, each from another depth of insertion."""
+        shape, unknowns = self.shape_of(expected), expected
+        points = self._points(shape, margin, _SEARCHING_SAMPLES)
+        for reach in np.geomspace(margin + _NEAR, 1.5 * _NEAR, _SEARCH_STEPS):
+            unknowns = self._step(points, unknowns, shape, reach, expected, certainty)[0]
+            shape = self.shape_of(unknowns)
+        points = self._points(shape, _NEAR, 2 * _FOLLOWING_SAMPLES)
+        starts = [unknowns + depth * np.eye(UNKNOWNS)[2] for depth in _INSERTIONS_TRIED]
+        reaches = [1.5 * _NEAR, 1.5 * _NEAR, _NEAR, _NEAR]
+        fits = [
+            self._refine(points, start, self.shape_of(start), reaches, expected, certainty)
+            for start in starts
+        ]
+        return max(fits, key=lambda fit: fit.support)
+
+    def _points(self, shape: ToolShape, margin: float, count: int) -> Array:
+        return tool_evidence.surface_points(
+            self.view, shape, margin, count, self.pegs, self.peg_size
+        )
+
+    def _refine(
+        self,
+        points: Array,
+        unknowns: Array,
+        shape: ToolShape,
+        reaches: list[float],
+        expected: Array,
+        certainty: Array,
+    ) -> Fit:
+        """The depth brings the shape near enough for the outline to find its edges."""
+        for reach in reaches:
+            unknowns, surface, information, pull = self._step(
+                points, unknowns, shape, reach, expected, certainty
+            )
+            shape = self.shape_of(unknowns)
+        outline, outlined = tool_evidence.outline_rows(self.view, shape), unknowns
+        for reach in _OUTLINE_REACHES:
+            misses = outline.gaps - outline.jacobian @ (outlined - unknowns)
+            weights = 1 / (1 + (2 * misses / reach) ** 2)
+            more, more_pull = _normal_equations(outline, weights, unknowns)
+            outlined = np.linalg.solve(
+                certainty + information + more, certainty @ expected + pull + more_pull
+            )
+        support = np.sum(np.exp(-((3 * surface.gaps / _NEAR) ** 2) / 2))
+        return Fit(outlined, information + more, shape, support + _POINTS_PER_EDGE * weights.sum())
+
+    def _step(
+        self,
+        points: Array,
+        unknowns: Array,
+        shape: ToolShape,
+        reach: float,
+        expected: Array,
+        certainty: Array,
+    ) -> tuple[Array, Rows, Array, Array]:
+        camera = self.view.board_from_camera.position
+        rows = tool_evidence.surface_rows(shape, points, camera, reach)
+        # Far from the fit, the points may move the whole arm but hardly bend it.
+        information, pull = _normal_equations(rows, (_NEAR / reach) ** 2, unknowns)
+        better = np.linalg.solve(certainty + information, certainty @ expected + pull)
+        return better, rows, information, pull
+
+
+def _normal_equations(rows: Rows, weights: Array | float, unknowns: Array) -> tuple[Array, Array]:
+    weighted = rows.jacobian.T * (weights / rows.noise**2)
+    return weighted @ rows.jacobian, weighted @ (rows.gaps + rows.jacobian @ unknowns)
