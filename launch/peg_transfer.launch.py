@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
-from surgical_autonomy.ros.graph import ARGUMENTS, NodeSpec, nodes, with_defaults
+from surgical_autonomy.ros.graph import ARGUMENTS, RESPAWN_SECONDS, NodeSpec, nodes, with_defaults
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -31,9 +31,12 @@ def start_nodes(context: LaunchContext) -> list[Node]:
 
 
 def part(spec: NodeSpec) -> Node:
-    def on_exit(event: ProcessExited, context: LaunchContext) -> Shutdown | None:
-        ends = spec.ends_launch(event.returncode) and not context.is_shutdown
-        return Shutdown(reason=f"{spec.name} ended") if ends else None
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Shutdown | LogInfo | None:
+        if context.is_shutdown:
+            return None
+        if spec.ends_launch(event.returncode):
+            return Shutdown(reason=f"{spec.name} ended")
+        return LogInfo(msg=spec.loss())
 
     # With no stated type, launch would read a folder named 2024 as a number.
     typed = {key: ParameterValue(v, value_type=type(v)) for key, v in spec.parameters.items()}
@@ -43,6 +46,8 @@ def part(spec: NodeSpec) -> Node:
         parameters=[typed],
         ros_arguments=["--log-level", spec.log_level],
         on_exit=on_exit,
+        respawn=spec.respawn,
+        respawn_delay=RESPAWN_SECONDS,
         **placement(spec),
     )
 

@@ -2,6 +2,6 @@
 std_msgs/Header header
 uint32 id
 string action
-# running, succeeded, failed or interrupted.
+# running, succeeded, failed, interrupted, or cancelled before it began.
 string state
 string reason

@@ -4,3 +4,5 @@ std_msgs/Header header
 string[] fluents
 # The rings that are present, within reach or not.
 string[] rings
+# True while something hides the board, so the fluents are only remembered.
+bool blocked

@@ -10,3 +10,5 @@ uint32 actions_done
 uint32 actions_left
 uint32 handovers
 uint32 replans
+# Requests up to this id are no longer wanted.
+uint32 withdrawn

@@ -5,7 +5,16 @@ import sys
 
 import typer
 
-from surgical_autonomy.cli import axioms, dataset, learn, motion, plan, report, simulate
+from surgical_autonomy.cli import (
+    axioms,
+    dataset,
+    demonstrate,
+    learn,
+    motion,
+    plan,
+    report,
+    simulate,
+)
 from surgical_autonomy.cli.output import notices
 from surgical_autonomy.task.errors import BAD_INPUT, InputError
 
@@ -19,6 +28,7 @@ app = typer.Typer(
 app.command()(simulate.run)
 app.command()(plan.plan)
 app.command()(simulate.evaluate)
+app.command()(demonstrate.demonstrate)
 app.command()(report.report)
 app.command()(learn.learn)
 app.command()(axioms.compare)

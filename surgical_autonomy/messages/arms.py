@@ -62,8 +62,8 @@ class ArmTopics:
 
         def pair(pose: str, jaw: str) -> StateTopics:
             return StateTopics(
-                _pose_channel(f"{namespace}/{pose}", "configured" if frame else base, frame),
-                _joint_channel(f"{namespace}/jaw/{jaw}", ["jaw"], protocol.jaw_per_command),
+                pose_channel(f"{namespace}/{pose}", "configured" if frame else base, frame),
+                joint_channel(f"{namespace}/jaw/{jaw}", ["jaw"], protocol.jaw_per_command),
             )
 
         self.protocol = protocol
@@ -72,7 +72,7 @@ class ArmTopics:
         self.setpoint = pair("setpoint_cp", "setpoint_js") if protocol.setpoints else self.servo
         if not protocol.jaw_feedback:
             self.measured = self.measured._replace(jaw=self.servo.jaw)
-        self.joints = _joint_channel(f"{namespace}/measured_js", JOINTS)
+        self.joints = joint_channel(f"{namespace}/measured_js", JOINTS)
         self.all: list[Channel[Any]] = list(
             dict.fromkeys([*self.measured, *self.setpoint, *self.servo, self.joints])
         )
@@ -83,7 +83,7 @@ class ArmTopics:
         }
         """The topics, with their types, on which only something else would move the arm."""
 
-        self.local = _pose_channel(f"{namespace}/local/measured_cp", base, None)
+        self.local = pose_channel(f"{namespace}/local/measured_cp", base, None)
         self.tool_type = data_channel(f"{namespace}/tool_type", "String")
         self.operating_state = Channel[OperatingState](
             f"{namespace}/operating_state",
@@ -151,7 +151,7 @@ class StateJoiner:
             self._deliver(ArmState(time, pose, jaws[0][1]))
 
 
-def _pose_channel(topic: str, frame_id: str, frame: Placement | None) -> Channel[StampedPose]:
+def pose_channel(topic: str, frame_id: str, frame: Placement | None) -> Channel[StampedPose]:
     base_from_frame = frame.pose.inverse() if frame else None
 
     def fields(build: Build, at: StampedPose) -> dict[str, Any]:
@@ -165,7 +165,7 @@ def _pose_channel(topic: str, frame_id: str, frame: Placement | None) -> Channel
     return Channel(topic, "geometry_msgs/msg/PoseStamped", fields, decode)
 
 
-def _joint_channel(topic: str, names: Sequence[str], scale: float = 1.0) -> Channel[StampedJoints]:
+def joint_channel(topic: str, names: Sequence[str], scale: float = 1.0) -> Channel[StampedJoints]:
     def fields(build: Build, joints: StampedJoints) -> dict[str, Any]:
         return {
             "header": header(build, joints[0]),

@@ -17,10 +17,16 @@ def rectified(frame: CameraFrame) -> CameraFrame:
     # Perception refuses a frame whose sizes differ, and says why.
     if not (lens.distortion and fits):
         return frame
-    return remapped(frame, _sources(lens), lens._replace(distortion=()))
+    return _remapped(frame, _rectifying(lens), lens._replace(distortion=()))
 
 
-def remapped(frame: CameraFrame, sources: NDArray[Any], lens: Intrinsics) -> CameraFrame:
+def distorted(frame: CameraFrame, coefficients: tuple[float, ...]) -> CameraFrame:
+    """What a lens with that distortion would have shown, for emulations."""
+    lens = frame.intrinsics._replace(distortion=coefficients)
+    return _remapped(frame, _distorting(lens), lens)
+
+
+def _remapped(frame: CameraFrame, sources: NDArray[Any], lens: Intrinsics) -> CameraFrame:
     """Each pixel is taken from one source: blending would invent depths at edges."""
     images: list[Any] = [
         cv2.remap(image, sources, np.empty(0), cv2.INTER_NEAREST)
@@ -34,8 +40,16 @@ def camera_matrix(lens: Intrinsics) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=1)
-def _sources(lens: Intrinsics) -> NDArray[Any]:
+def _rectifying(lens: Intrinsics) -> NDArray[Any]:
     matrix, coefficients = camera_matrix(lens), np.array(lens.distortion)
     return cv2.initUndistortRectifyMap(
+        matrix, coefficients, np.eye(3), matrix, lens[:2], cv2.CV_32FC2
+    )[0]
+
+
+@lru_cache(maxsize=1)
+def _distorting(lens: Intrinsics) -> NDArray[Any]:
+    matrix, coefficients = camera_matrix(lens), np.array(lens.distortion)
+    return cv2.initInverseRectificationMap(
         matrix, coefficients, np.eye(3), matrix, lens[:2], cv2.CV_32FC2
     )[0]

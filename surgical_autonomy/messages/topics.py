@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from surgical_autonomy.messages.channel import (
     BOARD_FRAME,
     Build,
@@ -37,7 +39,7 @@ from surgical_autonomy.task.values import (
 )
 
 _OURS = "surgical_autonomy/msg/"
-_COUNTS = ("actions_done", "actions_left", "handovers", "replans")
+_COUNTS = ("actions_done", "actions_left", "handovers", "replans", "withdrawn")
 
 
 def _texts(atoms: Iterable[Atom]) -> list[str]:
@@ -101,9 +103,13 @@ FLUENTS = Channel[Observation](
         "header": header(build, seen.time),
         "fluents": sorted(_texts(seen.fluents)),
         "rings": sorted(seen.rings),
+        "blocked": bool(seen.blocked),
     },
     lambda message: Observation(
-        time_of(message), frozenset(_atoms(message.fluents)), frozenset(message.rings)
+        time_of(message),
+        frozenset(_atoms(message.fluents)),
+        frozenset(message.rings),
+        message.blocked,
     ),
 )
 
@@ -132,8 +138,11 @@ ACTION = Channel[ActionRequest](
         "header": header(build, request.time),
         "id": request.id,
         "action": str(request.action),
+        "after": np.array(request.after, np.uint32),
     },
-    lambda message: ActionRequest(time_of(message), message.id, Atom.parse(message.action)),
+    lambda message: ActionRequest(
+        time_of(message), message.id, Atom.parse(message.action), tuple(map(int, message.after))
+    ),
 )
 
 ACTION_STATUS = Channel[ActionStatus](

@@ -37,6 +37,7 @@ ARGUMENTS = {
     "scene": Argument("standard", "standard, occupied, scattered, random, or a scene file."),
     "seed": Argument("0", "Seeds the simulator's scene and noise."),
     "conditions": Argument("nominal", "The simulator's conditions."),
+    "endless": Argument("false", "The simulator moves placed rings back, for soak tests.", _SWITCH),
     "record": Argument("", "A new folder to record into. Empty for no recording."),
     "axioms": Argument("", "A file of axioms. Empty for the default ones."),
     "domain": Argument("", "A file that replaces the planning domain."),
@@ -66,10 +67,11 @@ SETUP_FILES = (
 )  # fmt: skip
 NODE_OPTIONS = (
     *SETUP_FILES, "robot", "emulate", "speed", "mode", "scene", "seed", "conditions", "autostart",
-    "record", "console", "console_port",
+    "record", "console", "console_port", "endless",
 )  # fmt: skip
 """The arguments that every node gets as parameters."""
 SIMULATORS = ("simulator", "gazebo")
+RESPAWN_SECONDS = 1.0
 WATCHERS = ("recorder", "motion_encoder", "console")
 _DISCOVERY = {
     "localhost": {
@@ -97,6 +99,11 @@ class NodeSpec:
     def ends_launch(self, exit_status: int) -> bool:
         """The run goes on without a node that only watches, unless it refused to begin."""
         return not (self.respawn or self.name in WATCHERS) or exit_status == BAD_INPUT
+
+    def loss(self) -> str:
+        if self.respawn:
+            return f"{self.name} ended, and is started again. The arms hold until you call start."
+        return f"{self.name} ended. The run goes on without it."
 
 
 def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
@@ -131,6 +138,7 @@ def nodes(given: Mapping[str, str]) -> list[NodeSpec]:
     if simulator not in (*SIMULATORS, ""):
         raise InputError(f"{arguments['robot']}: simulator must be {' or '.join(SIMULATORS)}")
     attended = emulated or not simulator
+    supervised = attended and arguments["autostart"] == "false"
     wanted = {
         simulator: bool(simulator),
         "perception": True,
@@ -155,7 +163,7 @@ def nodes(given: Mapping[str, str]) -> list[NodeSpec]:
     }
     shared = namespace, parameters, remappings, environment, arguments["log_level"]
     return [
-        NodeSpec(name, *shared, respawn=attended and name not in (*SIMULATORS, *WATCHERS))
+        NodeSpec(name, *shared, respawn=supervised and name not in (*SIMULATORS, *WATCHERS))
         for name, started in wanted.items()
         if started
     ]

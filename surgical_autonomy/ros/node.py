@@ -1,7 +1,7 @@
 """What every node shares: its options, typed topics, diagnostics and the clock's watchdog."""
 
 import array
-import importlib
+import importlib.util
 import time
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -14,7 +14,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from surgical_autonomy.messages.arms import ArmTopics, arm_topics
 from surgical_autonomy.messages.channel import Channel, T, header
@@ -33,6 +33,8 @@ _OK, _WARNING = b"\x00", b"\x01"
 @cache
 def message_class(msgtype: str) -> Any:
     package, kind, name = msgtype.split("/")
+    if package == "crtk_msgs" and not importlib.util.find_spec(package):
+        raise InputError("crtk_msgs is not installed: source the workspace of the dVRK software")
     return getattr(importlib.import_module(f"{package}.{kind}"), name)
 
 
@@ -47,6 +49,10 @@ def build(msgtype: str, **fields: Any) -> Any:
 def reliable(depth: int, *, latched: bool = False) -> Any:
     durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
     return QoSProfile(depth=depth, durability=durability)
+
+
+def best_effort(depth: int) -> Any:
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class _Unwatched(ReentrantCallbackGroup):  # type: ignore[misc]
@@ -70,16 +76,15 @@ class PartNode(Node):  # type: ignore[misc]
         self.setup = Setup.load(
             robot=self.options["robot"],
             emulate=self.options["emulate"] == "true",
-            **{
-                file: Path(self.options[file]) if self.options[file] else None
-                for file in SETUP_FILES
-            },
+            **{file: self.file_option(file) for file in SETUP_FILES},
         )
         if speed := self.options["speed"]:
             self.setup = self.setup.at_speed(speed)
         self.arms = arm_topics(self.setup.robot)
         self._senders: dict[str, Any] = {}
         self._polled: list[Any] = []
+        self._unmatched: list[Any] = []
+        """Reliable subscriptions whose publisher has not been seen yet."""
         self._unwatched = _Unwatched()
         self._bad_message: str | None = None
         self._last_problem: str | None = None
@@ -89,6 +94,10 @@ class PartNode(Node):  # type: ignore[misc]
         diagnostics = message_class("diagnostic_msgs/msg/DiagnosticArray")
         self._diagnostics = self.create_publisher(diagnostics, "/diagnostics", 10)
         self.every(_HEALTH_PERIOD, self._report_health)
+        self.every(_HEALTH_PERIOD, self._match_publishers)
+
+    def file_option(self, name: str) -> Path | None:
+        return Path(self.options[name]) if self.options[name] else None
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -104,9 +113,10 @@ class PartNode(Node):  # type: ignore[misc]
         """A timer that runs even while ROS time stands still."""
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
-    def advertise(self, *channels: Channel[Any], depth: int = 100) -> None:
+    def advertise(self, *channels: Channel[Any], depth: int = 100, lossy: bool = False) -> None:
         for channel in channels:
             qos = reliable(1 if channel.latched else depth, latched=channel.latched)
+            qos = best_effort(depth) if lossy else qos
             kind = message_class(channel.msgtype)
             self._senders[channel.topic] = self.create_publisher(
                 kind, channel.topic, qos, callback_group=self._unwatched
@@ -138,10 +148,19 @@ class PartNode(Node):  # type: ignore[misc]
                 self.reject(channel, error)
 
         qos = reliable(depth, latched=channel.latched)
-        if wake:
-            self.create_subscription(message_class(channel.msgtype), channel.topic, receive, qos)
-        else:
-            self.subscribe(channel.topic, channel.msgtype, receive, qos)
+        self.subscribe(channel.topic, channel.msgtype, receive, qos, wake=wake)
+
+    def serve(
+        self, name: str, command: Callable[[float], str | None], answer: Callable[[], str]
+    ) -> None:
+        """A Trigger service. `command` takes the time, and returns why it refuses, or None."""
+
+        def respond(_: Any, response: Any) -> Any:
+            refusal = command(self.now())
+            response.success, response.message = refusal is None, refusal or answer()
+            return response
+
+        self.create_service(message_class("std_srvs/srv/Trigger"), name, respond)
 
     def reject(self, channel: Channel[Any], error: ValueError) -> None:
         self._bad_message = f"{self.resolve_topic_name(channel.topic)}: {error}"
@@ -154,13 +173,17 @@ class PartNode(Node):  # type: ignore[misc]
         qos: Any,
         *,
         raw: bool = False,
+        wake: bool = False,
     ) -> None:
-        kind = message_class(msgtype)
-        self._polled.append(
-            self.create_subscription(
-                kind, topic, callback, qos, callback_group=self._unwatched, raw=raw
-            )
+        """A reliable subscription turns best effort if that is all that its publisher offers."""
+        group = None if wake else self._unwatched
+        subscription = self.create_subscription(
+            message_class(msgtype), topic, callback, qos, callback_group=group, raw=raw
         )
+        if not wake:
+            self._polled.append(subscription)
+        if qos.reliability == ReliabilityPolicy.RELIABLE and self.setup.robot.needs_preflight:
+            self._unmatched.append(subscription)
 
     def take_messages(self) -> None:
         """Handle all that has come. Waking the executor for each costs ten times as much."""
@@ -203,6 +226,22 @@ class PartNode(Node):  # type: ignore[misc]
         if unknown := sorted(given.keys() - set(NODE_OPTIONS)):
             raise InputError(f"unknown parameter '{unknown[0]}'; settings go in a params_file")
         return with_defaults(given)
+
+    def _match_publishers(self) -> None:
+        for old in list(self._unmatched):
+            offers = self.get_publishers_info_by_topic(self.resolve_topic_name(old.topic))
+            if not offers:
+                continue
+            self._unmatched.remove(old)
+            if any(
+                each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in offers
+            ):
+                qos, group = best_effort(old.qos_profile.depth), old.callback_group
+                new = self.create_subscription(
+                    old.msg_type, old.topic, old.callback, qos, callback_group=group, raw=old.raw
+                )
+                self._polled = [new if each is old else each for each in self._polled]
+                self.destroy_subscription(old)
 
     def _report_health(self) -> None:
         now, problem = self.now(), self._bad_message or self.problem()

@@ -2,20 +2,19 @@
 
 import math
 import time
-from functools import partial
+from dataclasses import replace
 from typing import Protocol
 
 from rclpy.executors import SingleThreadedExecutor
 
 from surgical_autonomy.messages import topics
-from surgical_autonomy.messages.arms import StampedJoints, StampedPose
 from surgical_autonomy.messages.camera import CameraTopics
+from surgical_autonomy.ros.arm_servers import Arms, ArmServer
 from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.sim.simulation import SETTLING_SECONDS
 from surgical_autonomy.sim.world import TICK
 from surgical_autonomy.task.errors import InputError
-from surgical_autonomy.task.geometry import Pose
-from surgical_autonomy.task.values import ArmState, CameraFrame, Score, TaskState, TaskStatus
+from surgical_autonomy.task.values import CameraFrame, Score, TaskState, TaskStatus
 from surgical_autonomy.workflows.outcome import Outcome
 
 _MAX_BACKLOG = 0.2
@@ -24,16 +23,6 @@ _POLLING_PERIOD = 0.0005
 _PATIENCE_SECONDS = 1.0
 """A node that is late for this long on the wall clock is dead or busy, and is left behind."""
 _DELIVERY_SECONDS = 0.3
-
-
-class Arms(Protocol):
-    @property
-    def time(self) -> float: ...
-    def measured(self, arm: str) -> ArmState: ...
-    def setpoint(self, arm: str) -> ArmState: ...
-    def joints(self, arm: str) -> list[float]: ...
-    def servo_cp(self, arm: str, base_from_tool: Pose) -> None: ...
-    def servo_jaw(self, arm: str, opening: float) -> None: ...
 
 
 class Judge(Protocol):
@@ -72,21 +61,28 @@ class SimulatedNode(PartNode):
             # In step with the controller, so that no command is skipped.
             "controller": (math.ceil(1 / settings.arm_controller.rate / TICK) - 0.1) * TICK,
             "planner": 0.12,
-            "perception": 0.1 + 1 / settings.simulator.camera_rate,
+            "perception": 0.18 + 1 / settings.simulator.camera_rate,
         }
         self.advertise(topics.CLOCK, topics.SCORE)
-        self.advertise(self._camera.colour, self._camera.depth, self._camera.info, depth=10)
+        self.advertise(*self._camera.listeners(self.publish_frame), depth=10)
+        self._owns_clock = bool(self.get_parameter("use_sim_time").value)
         # Taken first, so that the commands which came before it are taken with it.
         self.listen(topics.CONTROLLER_STATUS, lambda at: self._expect("controller", at.time))
-        for name, arm in self.arms.items():
-            self.advertise(*arm.measured, *arm.setpoint, arm.joints)
-            self.listen(arm.servo.pose, partial(self._servo_cp, name))
-            self.listen(arm.servo.jaw, partial(self._servo_jaw, name))
+        self.servers = {arm: self.make_server(arm) for arm in self.arms}
         self.listen(topics.TASK_STATUS, self._follow_task)
         self.listen(topics.FLUENTS, lambda at: self._expect("perception", at.time))
 
     def make_plant(self) -> Plant:
         raise NotImplementedError
+
+    def make_server(self, arm: str) -> ArmServer:
+        return ArmServer(self, self._world, arm)
+
+    def publish_arm(self, arm: str, stamp: float) -> None:
+        self.servers[arm].publish(stamp)
+
+    def publish_frame(self, frame: CameraFrame) -> None:
+        self._camera.send(self.send, frame)
 
     def spin_once(self, executor: SingleThreadedExecutor) -> None:
         self._due = max(self._due + TICK, time.monotonic() - _MAX_BACKLOG)
@@ -125,12 +121,6 @@ class SimulatedNode(PartNode):
                     self.send(topics.CLOCK, self._world.time)
                     reminder += 5 * TICK
 
-    def _servo_cp(self, arm: str, goal: StampedPose) -> None:
-        self._world.servo_cp(arm, goal[1])
-
-    def _servo_jaw(self, arm: str, goal: StampedJoints) -> None:
-        self._world.servo_jaw(arm, goal[1][0])
-
     def _follow_task(self, status: TaskStatus) -> None:
         self._expect("planner", status.time)
         if self._ended_at is not None:
@@ -138,20 +128,21 @@ class SimulatedNode(PartNode):
         self._status = status
         if status.state is TaskState.RUNNING and self._began is None:
             self._began = (self._world.time, time.monotonic())
-        if status.state.ended:
+        # An emulated robot stays on after a stop, so that the operator can park it.
+        attended = self.setup.robot.emulated and self.options["autostart"] == "false"
+        if status.state is TaskState.SUCCEEDED or (status.state.ended and not attended):
             self._ended_at = self._world.time
 
     def _tick(self) -> None:
         frame = self._simulation.tick()
         now = self._world.time
-        for name, arm in self.arms.items():
-            arm.measured.send(self.send, self._world.measured(name))
-            arm.setpoint.send(self.send, self._world.setpoint(name))
-            if self.is_heard(arm.joints):
-                self.send(arm.joints, (now, self._world.joints(name)))
-        self.send(topics.CLOCK, now)
+        epoch = 0.0 if self._owns_clock else self.now() - now
+        for arm in self.arms:
+            self.publish_arm(arm, epoch + now)
+        if self._owns_clock:
+            self.send(topics.CLOCK, now)
         if frame:
-            self._camera.send(self.send, frame)
+            self.publish_frame(replace(frame, time=epoch + frame.time))
         if self._status and self._ended_at and now >= self._ended_at + SETTLING_SECONDS:
             if self._outcome is None:
                 self._outcome = Outcome(self._simulation.scorer.score(), self._status)

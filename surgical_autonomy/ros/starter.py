@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from typing import IO
 
-from surgical_autonomy.ros.graph import SIMULATORS, NodeSpec, nodes
+from surgical_autonomy.ros.graph import RESPAWN_SECONDS, SIMULATORS, NodeSpec, nodes
 
 _SHUTDOWN_SECONDS = 10.0
 
@@ -24,6 +24,7 @@ class Graph:
         self.domain = random.choice([n for n in range(1, 101) if str(n) != inherited])
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._output = output
+        self._lost_at: dict[str, float] = {}
 
     def start(self, *names: str) -> None:
         for spec in map(self.specs.__getitem__, names or self.specs):
@@ -37,12 +38,29 @@ class Graph:
         """The exit status of the node that ends the launch. Raises TimeoutError."""
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
-            for name, process in self.processes.items():
-                status = process.poll()
-                if status is not None and self.specs[name].ends_launch(status):
-                    return status if name in SIMULATORS else max(status, 1)
+            if (status := self.poll()) is not None:
+                return status
             time.sleep(0.1)
         raise TimeoutError(f"the task did not end within {timeout:g} s")
+
+    def poll(self) -> int | None:
+        """Deal with the nodes that have ended, as the launch file does."""
+        for name, process in self.processes.items():
+            spec, status = self.specs[name], process.poll()
+            if status is None:
+                continue
+            if spec.ends_launch(status):
+                if name in SIMULATORS:
+                    return status
+                print(f"{name} ended, and the launch with it.", file=self._output, flush=True)
+                return max(status, 1)
+            if name not in self._lost_at:
+                self._lost_at[name] = time.monotonic()
+                print(spec.loss(), file=self._output, flush=True)
+            elif spec.respawn and time.monotonic() > self._lost_at[name] + RESPAWN_SECONDS:
+                del self._lost_at[name]
+                self.start(name)
+        return None
 
     def stop(self) -> None:
         """Stop the controller before the simulator that it brakes, and the recorder last."""

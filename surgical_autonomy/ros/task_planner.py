@@ -1,18 +1,15 @@
 """The `task_planner` node."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
-
-from std_srvs.srv import Trigger
 
 from surgical_autonomy.messages import topics
-from surgical_autonomy.planning.executive import Executive
+from surgical_autonomy.planning.supervisor import Supervisor
 from surgical_autonomy.ros.node import PartNode
-from surgical_autonomy.task.values import ControllerStatus, Reason, RunInfo, TaskState
+from surgical_autonomy.task.atoms import ARMS, ERRANDS
+from surgical_autonomy.task.values import ControllerStatus, Preflight, RunInfo, TaskState
 
-_PERIOD = 0.025
-_HEARTBEAT_PERIOD = 0.04
+_PERIOD = 0.02
+_HEARTBEAT_PERIOD = 0.039
 
 
 class TaskPlannerNode(PartNode):
@@ -20,38 +17,47 @@ class TaskPlannerNode(PartNode):
         super().__init__("task_planner")
         self._settings = self.setup.settings.task_planner
         autostart = self.options["autostart"] == "true"
-        self._executive = executive = Executive(
+        self._supervisor = supervisor = Supervisor(
             self.setup.planner(), self._settings, autostart=autostart
         )
         self._controller: ControllerStatus | None = None
         self._recorder_missing = bool(self.options["record"])
-        self._sent = executive.status(0.0)
-        self.advertise(topics.PLAN, topics.ACTION, topics.TASK_STATUS)
-        self.listen(topics.FLUENTS, executive.observe, depth=10)
-        self.listen(topics.ACTION_STATUS, executive.action_ended, depth=20)
+        self._preflight = (
+            "no preflight has passed yet" if self.setup.robot.needs_preflight else None
+        )
+        self._sent = supervisor.status(0.0)
+        self.advertise(topics.PLAN, topics.ACTION, topics.ERRAND, topics.TASK_STATUS)
+        self.listen(topics.FLUENTS, supervisor.observe, depth=10)
+        self.listen(topics.ACTION_STATUS, supervisor.action_ended, depth=50)
+        self.listen(topics.ERRAND_STATUS, supervisor.action_ended, depth=20)
         self.listen(topics.CONTROLLER_STATUS, self._follow_controller)
         self.listen(topics.RUN_INFO, self._follow_recorder)
+        self.listen(topics.PREFLIGHT, self._follow_preflight)
         self.create_timer(_PERIOD, self._step)
-        commands: dict[str, Callable[[], str | None]] = {
-            "start": lambda: executive.start(self.now()),
-            "step": lambda: executive.start(self.now(), single_step=True),
-            "pause": lambda: executive.pause(Reason.OPERATOR_PAUSED.value),
-            "abort": lambda: executive.abort(Reason.OPERATOR_ABORTED.value),
+        commands = {
+            "start": supervisor.start,
+            "step": partial(supervisor.start, single_step=True),
+            "pause": lambda _: supervisor.pause(),
+            "abort": lambda _: supervisor.abort(),
+            "rehearse": supervisor.rehearse,
+            "park": supervisor.park,
+            "open_jaw": supervisor.open_jaw,
+            **{f"{arm}/open_jaw": partial(supervisor.open_jaw, arms=(arm,)) for arm in ARMS},
         }
         for name, command in commands.items():
-            self.create_service(Trigger, name, partial(self._serve, command))
+            self.serve(name, command, self._acknowledge)
 
     def problem(self) -> str | None:
-        status = self._executive.status(self.now())
+        status = self._supervisor.status(self.now())
         fine = status.state in (TaskState.RUNNING, TaskState.SUCCEEDED)
         return None if fine else f"{status.state.value}: {status.reason}"
 
     def clock_stopped(self) -> None:
         if self._sent.state is TaskState.RUNNING:
-            self._executive.pause("the clock stopped")
+            self._supervisor.executive.pause("the clock stopped")
 
     def stop(self) -> None:
-        self._executive.abort("the planner was shut down")
+        self._supervisor.abort("the planner was shut down")
         self._send_status()
 
     def _follow_controller(self, status: ControllerStatus) -> None:
@@ -60,36 +66,44 @@ class TaskPlannerNode(PartNode):
     def _follow_recorder(self, _: RunInfo) -> None:
         self._recorder_missing = False
 
-    def _missing_part(self, now: float) -> str | None:
-        controller = self._controller
-        if not controller or abs(now - controller.time) > self._settings.input_timeout:
+    def _follow_preflight(self, preflight: Preflight) -> None:
+        failed = [check for check in preflight.checks if not check.passed]
+        causes = (f"{check.name}: {check.detail} ({check.remedy})" for check in failed[:1])
+        self._preflight = next((f"the preflight failed: {cause}" for cause in causes), None)
+
+    def _missing_part(self) -> str | None:
+        if self.setup.robot.needs_preflight and not self.setup.calibration:
+            return "no calibration: run `surgical-autonomy calibrate`, and pass calibration:=FILE"
+        if not (self._controller and self._supervisor.controller_alive):
             return "no heartbeat from the arm controller"
-        return controller.waiting_for or (
-            "no word from the recorder" if self._recorder_missing else None
-        )
+        no_recorder = "no word from the recorder" if self._recorder_missing else None
+        return self._controller.waiting_for or self._preflight or no_recorder
 
     def _step(self) -> None:
         self.take_messages()
-        now = self.now()
-        self._executive.waiting_for = self._missing_part(now)
-        output = self._executive.step(now)
+        now, supervisor, controller = self.now(), self._supervisor, self._controller
+        supervisor.controller_alive = (
+            controller is not None and abs(now - controller.time) <= self._settings.input_timeout
+        )
+        supervisor.waiting_for = self._missing_part()
+        output = supervisor.step(now)
         for adopted in output.plans:
             self.send(topics.PLAN, adopted)
             self.get_logger().info(f"planned {len(adopted.plan.actions)} actions: {adopted.reason}")
         self._send_status()
         for request in output.requests:
-            self.send(topics.ACTION, request)
+            self.send(topics.ERRAND if request.action.name in ERRANDS else topics.ACTION, request)
             self.get_logger().info(str(request.action))
 
     def _send_status(self) -> None:
-        status = self._executive.status(self.now())
+        status = self._supervisor.status(self.now())
+        if status.reason != self._sent.reason and status.reason.startswith("next: "):
+            self.get_logger().info(status.reason)
         due = abs(status.time - self._sent.time) >= _HEARTBEAT_PERIOD
         if due or not status.says_the_same_as(self._sent):
             self.send(topics.TASK_STATUS, status)
             self._sent = status
 
-    def _serve(self, command: Callable[[], str | None], _: Any, response: Any) -> Any:
-        refusal = command()
+    def _acknowledge(self) -> str:
         self._send_status()
-        response.success, response.message = refusal is None, refusal or self._sent.state.value
-        return response
+        return str(self._sent.state.value)

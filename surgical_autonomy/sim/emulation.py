@@ -6,10 +6,18 @@ from scipy.spatial.transform import Rotation
 from surgical_autonomy.task.geometry import Pose, unit
 from surgical_autonomy.task.robot import Placement, Robot
 
+REALSENSE_DISTORTION = (-0.055, 0.06, 0.0005, -0.0005, -0.02)
+
 _SHIFT = 0.012
 _BASE_TURN = np.radians(6)
 _CAMERA_TURN = np.radians(1.5)
 _FRAME_SHIFT, _FRAME_TURN = 0.2, np.radians(60)
+
+
+def emulated_truth(robot: Robot, seed: int) -> Robot:
+    """The robot to simulate. Its jaws can squeeze, even if the protocol's commands cannot."""
+    tool = {} if robot.protocol.jaw_feedback else {"jaw_limits": (-1.0, robot.tool.jaw_limits[1])}
+    return displaced(robot, seed).changed({"tool": tool})
 
 
 def displaced(robot: Robot, seed: int) -> Robot:

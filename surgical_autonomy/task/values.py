@@ -92,6 +92,8 @@ class Observation:
     time: float
     fluents: Fluents
     rings: frozenset[str]
+    blocked: bool = False
+    """Something hides the board, so the fluents are only remembered."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,8 @@ class ActionRequest:
     time: float
     id: int
     action: Atom
+    after: tuple[int, ...] = ()
+    """The actions that must succeed first. The controller keeps the request until they have."""
 
 
 class ActionState(str, Enum):
@@ -129,6 +133,7 @@ class ActionState(str, Enum):
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     INTERRUPTED = "interrupted"
+    CANCELLED = "cancelled"
 
 
 @dataclass(frozen=True)
@@ -178,6 +183,8 @@ class TaskStatus:
     actions_left: int = 0
     handovers: int = 0
     replans: int = 0
+    withdrawn: int = 0
+    """Requests up to this id are no longer wanted."""
 
     def says_the_same_as(self, other: "TaskStatus") -> bool:
         return replace(self, time=other.time) == other
