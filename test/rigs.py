@@ -1,11 +1,13 @@
 """Simulated rigs whose camera and arms stand elsewhere than the profile says."""
 
+import itertools
 import math
 from contextlib import closing
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from surgical_autonomy.perception.calibration.pattern import displacement
 from surgical_autonomy.sim.simulation import Simulation
 from surgical_autonomy.task.geometry import UP, Pose, cross, unit
 from surgical_autonomy.task.robot import Placement
@@ -27,14 +29,19 @@ def looking_from(distance, elevation=45, bearing=-90):
 
 
 def with_camera(robot, pose):
-    place = Placement(position=pose.position.tolist(), orientation=pose.quaternion().tolist())
-    return robot.model_copy(update={"camera": robot.camera.model_copy(update={"pose": place})})
+    return robot.changed({"camera": {"pose": Placement.of(pose)}})
 
 
-def frames(setup, count=1, *, camera=None, board=None, conditions="nominal", seed=0, **lens):
+def error_mm(found, true):
+    """The furthest that a point of the work is misplaced."""
+    corners = np.array(list(itertools.product((-0.06, 0.06), (-0.055, 0.055), (0, 0.035))))
+    return 1000 * displacement(found @ true.inverse(), corners)
+
+
+def frames(setup, count=1, *, camera=None, board=None, flaws="nominal", **lens):
     robot = setup.robot if camera is None else with_camera(setup.robot, camera)
     settings = setup.settings.simulator.model_copy(update=lens)
-    scenario = setup.scenario("standard", seed, conditions)
+    scenario = setup.scenario("standard", 0, flaws)
     with closing(Simulation(board or setup.board, robot, settings, scenario)) as simulation:
         taken = []
         while len(taken) < count:
