@@ -7,12 +7,15 @@ import typer
 
 from surgical_autonomy.cli import (
     axioms,
+    calibrate,
     dataset,
     demonstrate,
+    doctor,
     learn,
     motion,
     plan,
     report,
+    scene,
     simulate,
 )
 from surgical_autonomy.cli.output import notices
@@ -32,6 +35,9 @@ app.command()(demonstrate.demonstrate)
 app.command()(report.report)
 app.command()(learn.learn)
 app.command()(axioms.compare)
+app.command()(doctor.doctor)
+app.command()(calibrate.calibrate)
+app.command()(scene.scene)
 app.add_typer(dataset.app, name="dataset")
 app.add_typer(motion.app, name="motion")
 

@@ -33,6 +33,10 @@ def main(name: str) -> int:
         node = getattr(module, name.title().replace("_", "") + "Node")()
         executor = SingleThreadedExecutor()
         executor.add_node(node)
+    except ModuleNotFoundError as error:
+        hint = "crtk_msgs comes with the dVRK software: source its workspace"
+        print(f"{name}: error: {error}; {hint}", file=sys.stderr)
+        return BAD_INPUT
     except (InputError, OSError) as error:
         print(f"{name}: error: {error}", file=sys.stderr)
         return BAD_INPUT

@@ -1,7 +1,7 @@
 """What every node shares: its options, typed topics, diagnostics and the clock's watchdog."""
 
 import array
-import importlib.util
+import importlib
 import time
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -33,8 +33,6 @@ _OK, _WARNING = b"\x00", b"\x01"
 @cache
 def message_class(msgtype: str) -> Any:
     package, kind, name = msgtype.split("/")
-    if package == "crtk_msgs" and not importlib.util.find_spec(package):
-        raise InputError("crtk_msgs is not installed: source the workspace of the dVRK software")
     return getattr(importlib.import_module(f"{package}.{kind}"), name)
 
 

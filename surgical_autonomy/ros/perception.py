@@ -2,11 +2,13 @@
 
 import time
 from collections import deque
+from dataclasses import replace
 from functools import partial
 
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.camera import CameraTopics, image_channel
 from surgical_autonomy.messages.markers import scene_markers
+from surgical_autonomy.perception.drift import DriftMonitor
 from surgical_autonomy.perception.overlay import draw_overlay
 from surgical_autonomy.perception.perceiver import Perceiver
 from surgical_autonomy.ros.node import PartNode, build, message_class
@@ -24,6 +26,8 @@ class PerceptionNode(PartNode):
         super().__init__("perception")
         setup = self.setup
         self._perceiver = Perceiver(setup.board, setup.robot, setup.settings.perception)
+        self._drift = DriftMonitor(setup.board, setup.robot)
+        self._moved: str | None = None
         self._camera = CameraTopics(setup.robot.camera)
         self._frames: deque[CameraFrame] = deque(maxlen=_FRAMES_KEPT)
         self._frame_time = self._scene_time = float("-inf")
@@ -51,7 +55,7 @@ class PerceptionNode(PartNode):
                 self.resolve_topic_name(arm.namespace) for arm in self.setup.robot.arms.values()
             )
             return f"waiting for measured_cp and jaw/measured_js of {' and '.join(arms)}"
-        return None
+        return self._moved
 
     def figures(self) -> dict[str, str]:
         return {"Milliseconds for the last frame": f"{self._milliseconds:.1f}"}
@@ -79,12 +83,14 @@ class PerceptionNode(PartNode):
         if frame and perceived:
             self._milliseconds = 1000 * (time.perf_counter() - began)
             self._scene_time = frame.time
-            self.send(topics.SCENE, perceived[0])
+            self.send(topics.SCENE, replace(perceived[0], problem=self._moved or ""))
             self.send(topics.FLUENTS, perceived[1])
             self._show(frame, perceived[0])
+            # Last, so that it never delays the fluents.
+            self._moved = self._drift.check(frame)
 
     def _show(self, frame: CameraFrame, scene: Scene) -> None:
-        board, camera = self.setup.board, self.setup.robot.camera.board_from_camera
+        board, camera = self.setup.board, self._perceiver.board_from_camera
         if self.is_heard(_OVERLAY):
             image = draw_overlay(frame, scene, board, camera, self._captions)
             self.send(_OVERLAY, (frame.time, image))

@@ -14,7 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from surgical_autonomy.ros.graph import nodes
 from surgical_autonomy.ros.node import PartNode
-from surgical_autonomy.ros.starter import _command
+from surgical_autonomy.ros.starter import command
 from surgical_autonomy.task.files import packaged
 from surgical_autonomy.workflows.preflight.survey import KEPT, Endpoint, Stream, Survey
 
@@ -126,7 +126,7 @@ def attached(kind: type[NodeT], name: str, arguments: Mapping[str, str]) -> Iter
     spec = nodes({**arguments, "log_level": "error"})[0]
     os.environ.update(spec.environment)
     os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(packaged("fastdds.xml")))
-    rclpy.init(args=_command(spec), signal_handler_options=SignalHandlerOptions.NO)
+    rclpy.init(args=command(spec), signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = kind(name)
         try:

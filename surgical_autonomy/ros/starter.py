@@ -31,7 +31,7 @@ class Graph:
             environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{name}] {message}", **os.environ}
             environment |= spec.environment | {"ROS_DOMAIN_ID": str(self.domain)}
             self.processes[spec.name] = subprocess.Popen(
-                _command(spec), env=environment, stdout=self._output, stderr=self._output
+                command(spec), env=environment, stdout=self._output, stderr=self._output
             )
 
     def wait(self, timeout: float) -> int:
@@ -75,10 +75,10 @@ class Graph:
                 process.wait()
 
 
-def _command(spec: NodeSpec) -> list[str]:
-    command = [sys.executable, "-m", "surgical_autonomy.ros.main", spec.name, "--ros-args"]
+def command(spec: NodeSpec) -> list[str]:
+    words = [sys.executable, "-m", "surgical_autonomy.ros.main", spec.name, "--ros-args"]
     for source, target in {"__ns": spec.namespace, **spec.remappings}.items():
-        command += ["-r", f"{source}:={target}"]
+        words += ["-r", f"{source}:={target}"]
     for name, value in spec.parameters.items():
-        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    return [*command, "--log-level", spec.log_level]
+        words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return [*words, "--log-level", spec.log_level]

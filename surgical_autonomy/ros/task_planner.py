@@ -6,7 +6,13 @@ from surgical_autonomy.messages import topics
 from surgical_autonomy.planning.supervisor import Supervisor
 from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.task.atoms import ARMS, ERRANDS
-from surgical_autonomy.task.values import ControllerStatus, Preflight, RunInfo, TaskState
+from surgical_autonomy.task.values import (
+    ControllerStatus,
+    Observation,
+    Preflight,
+    RunInfo,
+    TaskState,
+)
 
 _PERIOD = 0.02
 _HEARTBEAT_PERIOD = 0.039
@@ -27,7 +33,7 @@ class TaskPlannerNode(PartNode):
         )
         self._sent = supervisor.status(0.0)
         self.advertise(topics.PLAN, topics.ACTION, topics.ERRAND, topics.TASK_STATUS)
-        self.listen(topics.FLUENTS, supervisor.observe, depth=10)
+        self.listen(topics.FLUENTS, self._observe, depth=10, wake=True)
         self.listen(topics.ACTION_STATUS, supervisor.action_ended, depth=50)
         self.listen(topics.ERRAND_STATUS, supervisor.action_ended, depth=20)
         self.listen(topics.CONTROLLER_STATUS, self._follow_controller)
@@ -59,6 +65,10 @@ class TaskPlannerNode(PartNode):
     def stop(self) -> None:
         self._supervisor.abort("the planner was shut down")
         self._send_status()
+
+    def _observe(self, seen: Observation) -> None:
+        self._supervisor.observe(seen)
+        self._step()
 
     def _follow_controller(self, status: ControllerStatus) -> None:
         self._controller = status

@@ -8,7 +8,9 @@ def graph_of(tmp_path):
     made = []
 
     def make(**arguments):
-        made.append(WatchedGraph(tmp_path, **arguments))
+        folder = tmp_path / f"graph{len(made)}"
+        folder.mkdir()
+        made.append(WatchedGraph(folder, **arguments))
         return made[-1]
 
     yield make
