@@ -9,7 +9,7 @@ from surgical_autonomy.messages.arms import arm_topics
 from surgical_autonomy.perception.calibration.errors import PoorFitError
 from surgical_autonomy.ros.calibrate import PATIENCE_SECONDS, CalibrateNode
 from surgical_autonomy.ros.graph import with_defaults
-from surgical_autonomy.sim.emulation import displaced
+from surgical_autonomy.sim.emulation import emulated_truth
 from surgical_autonomy.sim.flaws import Flaws
 from surgical_autonomy.sim.operator import SimulatedOperator
 from surgical_autonomy.sim.world import World
@@ -28,7 +28,7 @@ class EmulatedOperatorNode(CalibrateNode):
         setup, options = self.setup, self._emulator_options()
         assert setup.robot.emulated
         seed = int(options["seed"])
-        robot = displaced(setup.robot, seed)
+        robot = emulated_truth(setup.robot, seed)
         conditions = setup.settings.simulator.conditions_named(options["conditions"])
         flaws = Flaws.draw(setup.board, robot, conditions, seed)
         self._twin = World(setup.board, robot, {}, setup.settings.simulator, flaws)

@@ -15,6 +15,7 @@ from rclpy.signals import SignalHandlerOptions
 from surgical_autonomy.ros.graph import nodes
 from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.ros.starter import command
+from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import packaged
 from surgical_autonomy.workflows.preflight.survey import KEPT, Endpoint, Stream, Survey
 
@@ -65,6 +66,7 @@ class ListeningNode(PartNode):
         for subscription in self._polled:
             self.destroy_subscription(subscription)
         self._polled.clear()
+        self._unmatched.clear()
         self._subscribed.clear()
         self.survey.forget()
 
@@ -79,7 +81,7 @@ class ListeningNode(PartNode):
         )
         try:
             self.subscribe(stream.name, stream.channel.msgtype, partial(self._add, stream), qos)
-        except ModuleNotFoundError:
+        except InputError:
             stream.installed = False
 
     def _add(self, stream: Stream, message: object) -> None:

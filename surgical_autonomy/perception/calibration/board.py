@@ -54,7 +54,7 @@ def find_board(frame: CameraFrame, board: Board, expected: Pose) -> BoardFit:
     for plane in _planes(cloud.points):
         above, camera = cloud.moved(plane.inverse()), plane.inverse().position
         found = [
-            Match(plane @ match.plane_from_board, match.pegs, match.score)
+            Match(plane @ match.plane_from_board, match.score)
             for match in pattern.matches(above, camera, _COLOUR_SLACK, tries=40)
         ]
         if found and (not matches or found[0].score > matches[0].score + _COLOUR_SLACK):

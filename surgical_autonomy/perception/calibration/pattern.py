@@ -31,7 +31,6 @@ _WRONG_COLOUR = 0.5
 @dataclass(frozen=True)
 class Match:
     plane_from_board: Pose
-    pegs: int
     score: float
 
 
@@ -82,11 +81,8 @@ class PegPattern:
         return np.asarray(self._peg_at[rows, columns])
 
     def _fit(self, seen: Places, pegs: NDArray[np.int8], score: float) -> Match:
-        seen, places = seen[pegs >= 0], self._places[pegs[pegs >= 0]]
-        turn = np.exp(1j * np.angle(np.vdot(places - places.mean(), seen - seen.mean())))
-        shift = seen.mean() - turn * places.mean()
-        rotation = np.array([[turn.real, -turn.imag, 0], [turn.imag, turn.real, 0], [0, 0, 1]])
-        return Match(Pose(np.array([shift.real, shift.imag, 0]), rotation), len(seen), score)
+        found = pegs >= 0
+        return Match(laid_on(seen[found], self._places[pegs[found]]), score)
 
     def _posts(self, cloud: Cloud, camera: Array) -> tuple[Places, Places]:
         """The places and tints of thin things as tall as a peg, the most peg-like first."""
@@ -122,6 +118,14 @@ class PegPattern:
         side = size.diameter * (1 - LOWEST_SHARE) * size.height
         top = math.pi / 4 * size.diameter**2 * abs(camera[2] - size.height)
         return np.asarray(math.pi / 8 * size.diameter * side * toward / (side * abs(toward) + top))
+
+
+def laid_on(seen: Places, filed: Places) -> Pose:
+    """The turn and shift in the plane that best take one set of places to another."""
+    turn = np.exp(1j * np.angle(np.vdot(filed - filed.mean(), seen - seen.mean())))
+    shift = seen.mean() - turn * filed.mean()
+    rotation = np.array([[turn.real, -turn.imag, 0], [turn.imag, turn.real, 0], [0, 0, 1]])
+    return Pose(np.array([shift.real, shift.imag, 0]), rotation)
 
 
 def displacement(pose: Pose, points: Array) -> float:

@@ -38,8 +38,7 @@ def tool_gap(view: View, board: Board, tool: Tool, line: Array) -> float | None:
     """How far the nearest thing seen is from a tool's surface, or None if it is out of view."""
     floor = board.peg_size.height + _ABOVE_PEGS
     line = line[(line[:, 2] > floor) & (view.camera_from_board.apply(line)[:, 2] > 0.01)]
-    pixels = view.pixels_of(line)
-    line = line[((pixels >= 0) & (pixels < view.frame.intrinsics[:2])).all(axis=1)]
+    line = line[view.contains(view.pixels_of(line))]
     if len(line) < _MIN_IN_VIEW:
         return None
     points = Cloud.of(view, stride=max(1, view.frame.intrinsics.width // 320)).points

@@ -91,7 +91,7 @@ class CameraChecks:
 
     def board(self) -> str:
         view = self._placed_view()
-        if (outside := 1 - self._in_image(view, self._grid).mean()) > 0:
+        if (outside := 1 - view.contains(view.pixels_of(self._grid)).mean()) > 0:
             raise Failure(
                 f"{outside:.0%} of the board is outside the image, where a ring would be missed",
                 "aim the camera or move it back, and calibrate again",
@@ -146,7 +146,7 @@ class CameraChecks:
     def _depths(self) -> tuple[Array, Array]:
         """As read and as expected, over the board, or with no calibration, the image's middle."""
         view = self._view()
-        points = self._grid[self._in_image(view, self._grid)]
+        points = self._grid[view.contains(view.pixels_of(self._grid))]
         if self._placed and len(points):
             expected = view.camera_from_board.apply(points)[:, 2]
             return view.depth_at(*view.pixels_of(points).T), expected
@@ -154,11 +154,6 @@ class CameraChecks:
         columns, rows = np.meshgrid(*((shares * n).astype(int) for n in view.frame.intrinsics[:2]))
         depths = view.depth_at(columns.ravel(), rows.ravel())
         return depths, depths
-
-    @staticmethod
-    def _in_image(view: View, points: Array) -> Array:
-        pixels = view.pixels_of(points)
-        return np.asarray(((pixels >= 0) & (pixels < view.frame.intrinsics[:2])).all(axis=1))
 
     def _view(self) -> View:
         try:
