@@ -68,11 +68,11 @@ class PegTracker:
         corners = itertools.product((-half[0], half[0]), (-half[1], half[1]), (0, size.height))
         cloud = Cloud.of(view, stride, np.array(list(corners)))
         poses = [each.plane_from_board for each in self._pattern.matches(cloud, camera, 1.2, 8)]
-        if pose := min(poses, key=lambda pose: displacement(pose, self._nominal), default=None):
-            if displacement(pose, self._nominal) < _MAX_DISPLACEMENT:
-                self.scene_from_board, self.places = pose, pose.apply(self._nominal)
-                self.tops.clear()
-                self._history.clear()
+        pose = min(poses, key=lambda pose: displacement(pose, self._nominal), default=None)
+        if pose and displacement(pose, self._nominal) < _MAX_DISPLACEMENT:
+            self.scene_from_board, self.places = pose, pose.apply(self._nominal)
+            self.tops.clear()
+            self._history.clear()
 
     def _place(self) -> None:
         """Lay the board on the pegs that were found, and the other pegs on the board."""

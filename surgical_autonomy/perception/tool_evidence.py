@@ -23,9 +23,12 @@ _SAMPLES = qmc.Halton(4, scramble=False).random(2400)
 _SAMPLED_RODS = np.searchsorted([0.35, 0.7, 0.85], _SAMPLES[:, 3])
 _LOWEST_POINT = 0.0025
 _PEG_SKIN = 0.0015
+_CROSS = np.array([[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]])
 _DEPTH_EDGE = 0.004
 _DEPTH_NOISE = np.array([0.0015, 0.0018, 0.003, 0.003])
 """For each rod. It is several times a pixel's, because neighbours share theirs."""
+_END_DOUBT = 2
+"""The rods' round ends are the least like an instrument's."""
 
 _OUTLINE = [(SHAFT, share) for share in (0.3, 0.55, 0.75, 0.92)] + [(WRIST, 0.5), (WRIST, 0.85)]
 _OUTLINE += [(jaw, share) for jaw in JAWS for share in (0.3, 0.45, 0.6, 0.75, 0.9)]
@@ -34,11 +37,14 @@ _EDGE_SHARES = np.array([share for _, share in _OUTLINE] * 2 + [1, 1])
 _EDGE_SIDES = np.repeat([1, -1, 0], [len(_OUTLINE), len(_OUTLINE), len(JAWS)])[:, None]
 """Left, right, or for 0, the tip."""
 _EDGE_STEP = 0.00015
-_ACROSS_EDGE = _EDGE_STEP * np.arange(-11, 12)
+_ACROSS_EDGE = _EDGE_STEP * np.arange(-12, 13)
 _ALONG_EDGE = np.array([-0.0003, 0, 0.0003])
 _LEAST_CONTRAST, _AMPLE_CONTRAST = 10, 30
-_EDGE_SPREAD = 0.0007
-_EDGE_NOISE = 0.0003
+_FACET_STEPS = 7
+_FACET_SHARE = 0.3
+"""An edge with another just outside it is more likely a facet's than the outline."""
+_EDGE_NOISE = np.where(_EDGE_SIDES[:, 0], 0.00025, 0.00012)
+"""The tips count for more, since little else shows how far the shaft is inserted."""
 
 _PROBE_RODS = np.repeat([SHAFT, WRIST, *JAWS], [8, 6, 2, 2])
 _PROBE_SHARES = np.array([*np.linspace(0.4, 1, 8), *np.linspace(0.2, 1, 6), *[0.3, 0.5] * 2])
@@ -53,6 +59,22 @@ class Rows(NamedTuple):
     noise: Array
 
 
+class Outline(NamedTuple):
+    """For some points of the outline, the edges of the colour image that could be theirs."""
+
+    jacobian: Array
+    gaps: Array
+    strengths: Array
+    noise: Array
+
+    def rows(self, step: Array, reach: float) -> tuple[Rows, Array]:
+        """The likeliest edges after a step of the unknowns, and the weight of each."""
+        misses = self.gaps - (self.jacobian @ step)[:, None]
+        weights = self.strengths / (1 + (misses / reach) ** 2) ** 2
+        best = np.arange(len(weights)), np.argmax(weights, axis=1)
+        return Rows(self.jacobian, self.gaps[best], self.noise), weights[best]
+
+
 def surface_points(
     view: View, shape: ToolShape, margin: float, count: int, pegs: Array, peg_size: PegSize
 ) -> Array:
@@ -62,7 +84,7 @@ def surface_points(
     aside = np.column_stack([right - 0.5, down - 0.5]) @ view.board_from_camera.rotation[:, :2].T
     pixels = view.pixels_of(shape.points(rods, shares) + reach[:, None] * aside)
     columns, rows = pixels[view.contains(pixels, border=1)].T
-    around = view.depth_at(columns + [[0], [-1], [1], [0], [0]], rows + [[0], [0], [0], [-1], [1]])
+    around = view.depth_at(columns + _CROSS[:, :1], rows + _CROSS[:, 1:])
     solid = (np.abs(around - around[0]) * (around > 0)).max(axis=0) < _DEPTH_EDGE
     solid &= ~_is_colourful(view.frame.colour[rows, columns])
     points = view.points_at(columns[solid], rows[solid])
@@ -86,11 +108,11 @@ def surface_rows(shape: ToolShape, points: Array, camera: Array, reach: float) -
     kept = (closeness > 0) & ((rods != SHAFT) | (shares > 0))
     rods, normals = rods[kept], normals[kept]
     jacobian = shape.jacobian(rods, centres[kept], normals)
-    return Rows(jacobian, dot(misses[kept], normals), _DEPTH_NOISE[rods] / closeness[kept])
+    noise = _DEPTH_NOISE[rods] / closeness[kept] * np.where(shares[kept] < 1, 1, _END_DOUBT)
+    return Rows(jacobian, dot(misses[kept], normals), noise)
 
 
-def outline_rows(view: View, shape: ToolShape) -> Rows:
-    """The nearest clear edge in the colour image to each of some points of the outline."""
+def outline(view: View, shape: ToolShape) -> Outline:
     rods, shares, lens = _EDGE_RODS, _EDGE_SHARES, view.frame.intrinsics
     centres = shape.points(rods, shares)
     rays = units(centres - view.board_from_camera.position)
@@ -107,21 +129,20 @@ def outline_rows(view: View, shape: ToolShape) -> Rows:
     contrast = np.abs(profiles[:, 2:] - profiles[:, :-2]).max(axis=2)
     before, middle, after = contrast[:, :-2], contrast[:, 1:-1], contrast[:, 2:]
     peaks = (middle >= before) & (middle > after) & (middle > _LEAST_CONTRAST)
-    nearness = np.exp(-((_ACROSS_EDGE[2:-2] / _EDGE_SPREAD) ** 2) / 2)
-    best = np.argmax(peaks * np.minimum(middle, _AMPLE_CONTRAST) * nearness, axis=1)
-    each = np.arange(len(rods))
-    before, middle, after = before[each, best], middle[each, best], after[each, best]
     between = (after - before) / (2 * np.maximum(2 * middle - before - after, 1e-6))
-    gaps = _ACROSS_EDGE[best + 2] + _EDGE_STEP * between
+    gaps = _ACROSS_EDGE[2:-2] + _EDGE_STEP * between * peaks
+    strengths = peaks * np.minimum(middle / _AMPLE_CONTRAST, 1) * ~_is_colourful(profiles[:, :-4])
+    so_far = np.cumsum(peaks, axis=1)
+    further = np.minimum(np.arange(peaks.shape[1]) + _FACET_STEPS, peaks.shape[1] - 1)
+    strengths[so_far[:, further] > so_far] *= _FACET_SHARE
 
     pixels = view.pixels_of(edges)
-    kept = peaks[each, best] & view.contains(pixels, border=6)
-    kept &= ~_is_colourful(profiles[each, best])
+    kept = view.contains(pixels, border=6)
     depths = view.depth_at(*pixels[kept].T)
     in_front = view.camera_from_board.apply(edges[kept])[:, 2] - shape.radii(rods, shares)[kept]
     kept[kept] = (depths == 0) | (depths > in_front - _PROBE_SLACK)
     jacobian = shape.jacobian(rods[kept], centres[kept], normals[kept])
-    return Rows(jacobian, gaps[kept], np.full(len(jacobian), _EDGE_NOISE))
+    return Outline(jacobian, gaps[kept], strengths[kept], _EDGE_NOISE[kept])
 
 
 def probe(view: View, shape: ToolShape) -> tuple[int, int]:
@@ -136,6 +157,6 @@ def probe(view: View, shape: ToolShape) -> tuple[int, int]:
 
 def _is_colourful(colours: Array) -> Array:
     """Steel and a black shaft are grey under any usual lamp."""
-    red, green, blue = colours.T
+    red, green, blue = np.moveaxis(colours, -1, 0)
     most = np.maximum(np.maximum(red, green), blue)
     return np.asarray(np.minimum(np.minimum(red, green), blue) < 0.55 * most - 10)

@@ -17,7 +17,7 @@ _FOLLOWING_SAMPLES, _SEARCHING_SAMPLES = 700, 2400
 _SEARCH_STEPS = 4
 _INSERTIONS_TRIED = (-0.006, -0.003, 0.0, 0.003)
 """A shape that starts too far in covers all the points, and nothing would draw it back."""
-_OUTLINE_REACHES = (0.001, 0.0006)
+_OUTLINE_REACHES = (0.0015, 0.0008, 0.0005)
 _POINTS_PER_EDGE = 4
 
 
@@ -79,11 +79,10 @@ class ToolFitter:
                 points, unknowns, shape, reach, expected, certainty
             )
             shape = self.shape_of(unknowns)
-        outline, outlined = tool_evidence.outline_rows(self.view, shape), unknowns
+        outline, outlined = tool_evidence.outline(self.view, shape), unknowns
         for reach in _OUTLINE_REACHES:
-            misses = outline.gaps - outline.jacobian @ (outlined - unknowns)
-            weights = 1 / (1 + (2 * misses / reach) ** 2)
-            more, more_pull = _normal_equations(outline, weights, unknowns)
+            rows, weights = outline.rows(outlined - unknowns, reach)
+            more, more_pull = _normal_equations(rows, weights, unknowns)
             outlined = np.linalg.solve(
                 certainty + information + more, certainty @ expected + pull + more_pull
             )

@@ -8,9 +8,10 @@ import mujoco
 import numpy as np
 
 from surgical_autonomy.sim.flaws import Flaws, Transmission
+from surgical_autonomy.sim.meshes import torus
 from surgical_autonomy.task import kinematics
-from surgical_autonomy.task.board import Board, Point, RingSize
-from surgical_autonomy.task.geometry import UP, Array, Pose, length, unit_circle
+from surgical_autonomy.task.board import Board, Point
+from surgical_autonomy.task.geometry import Array, Pose, length, unit_circle
 from surgical_autonomy.task.layout import Layout, position
 from surgical_autonomy.task.robot import JOINTS, Robot
 from surgical_autonomy.task.settings import SimulatorSettings
@@ -21,7 +22,6 @@ TICK = 0.01
 
 _STEPS_PER_TICK = 5
 _CAPSULES_PER_RING = 16
-_MESH_SEGMENTS = (32, 10)
 _TOUCHES_ALL, _TOUCHES_NO_TOOL = 9, 8
 _HAND_RANGE = 0.4
 """The share of the way from the camera to the board at which a hand blocks the view."""
@@ -152,7 +152,7 @@ def _describe(
     environment.filters["numbers"] = lambda values: " ".join(map(str, np.ravel(values)))
     environment.filters["wxyz"] = lambda at: " ".join(map(str, np.roll(at.quaternion(), 1)))
     template = resources.files("surgical_autonomy.sim").joinpath("world.xml").read_text()
-    vertices, faces = _torus(board.ring_size)
+    vertices, faces = torus(board.ring_size)
     return environment.from_string(template).render(
         board=board,
         robot=robot,
@@ -168,24 +168,3 @@ def _describe(
         ring_vertices=vertices,
         ring_faces=faces,
     )
-
-
-def _torus(size: RingSize) -> tuple[Array, list[tuple[int, int, int]]]:
-    """The smooth mesh that the camera sees; contact uses capsules, because it must be convex."""
-    around, across = _MESH_SEGMENTS
-    tube = size.section / 2 * unit_circle(across)
-    vertices = unit_circle(around)[:, None] * (size.radius + tube[:, :1]) + tube[:, 1:2] * UP
-
-    def index(i: int, j: int) -> int:
-        return i % around * across + j % across
-
-    faces = [
-        (index(i, j), *corners)
-        for i in range(around)
-        for j in range(across)
-        for corners in [
-            (index(i + 1, j), index(i + 1, j + 1)),
-            (index(i + 1, j + 1), index(i, j + 1)),
-        ]
-    ]
-    return vertices, faces
