@@ -2,7 +2,7 @@
 const PERIOD_MS = 100;
 const PATIENCE_MS = 2000;
 const MAIN = ["start", "step", "pause", "abort"];
-const BEGINS = ["start", "step", "rehearse"];
+const BEGINS = ["start", "step"];
 const STOPS = ["pause", "abort"];
 
 const $ = (selector) => document.querySelector(selector);
@@ -40,8 +40,9 @@ function showTask({ task, about }) {
     const silence = `no word from the planner for ${Math.round(task.age)} s`;
     [state, reason] = ["unknown", `${silence}; the task was ${task.state}`];
   } else if (task) {
-    const doing = task.reason === task.state ? task.running.join("  and  ") : task.reason;
-    [state, reason] = [task.state, doing];
+    const doing = task.running.filter((action) => !task.reason.includes(action)).join(" and ");
+    const why = task.reason === task.state ? "" : task.reason;
+    [state, reason] = [task.state, [why, task.state === "running" && doing].filter(Boolean).join(": ")];
   } else if (about.mode === "observe") {
     [state, reason] = ["observing", "no node of this launch can move an arm"];
   }
@@ -132,10 +133,12 @@ function showPlan({ plan, task }) {
   fill("#plan h2 small", plan ? `${done} of ${actions.length} actions done` : "none yet");
   Object.assign($("#plan progress"), { max: actions.length || 1, value: done });
   fill("#why", plan ? `Planned because ${plan.reason}.` : "");
+  const next = actions.find(({ action, state }) => state === "pending" && task?.reason === `next: ${action}`);
+  if (next) next.state = "next";
   const cell = (each) => Object.assign(make("td", each?.state ?? "", each?.action ?? ""), { title: each?.state ?? "" });
   const row = (step, index) => make("tr", "", make("th", "", index + 1), cell(step.psm1), cell(step.psm2));
   if (fill("#plan tbody", steps, () => steps.map(row))) {
-    const [current, box] = [$("#plan td.running"), $("#plan .scroll")];
+    const [current, box] = [$("#plan td.running, #plan td.next"), $("#plan .scroll")];
     if (current && !box.matches(":hover")) box.scrollTop = current.offsetTop - box.clientHeight / 3;
   }
 }
