@@ -12,8 +12,6 @@ from surgical_autonomy.task.errors import InputError
 if TYPE_CHECKING:
     from surgical_autonomy.workflows.setup import Setup
 
-DOUBTFUL_BELOW = 0.8
-
 BagsRobot = Annotated[
     str | None,
     typer.Option(metavar="NAME|FILE", help="The profile, for a bag that is not our recorder's."),
@@ -68,7 +66,7 @@ def label(
     table = Table("start", "action", "confidence", "", box=None, pad_edge=False)
     for step in found.steps:
         notes = ["failed"] * (step.outcome != "succeeded")
-        notes += ["check this"] * ((step.confidence or 0) < DOUBTFUL_BELOW)
+        notes += ["check this"] * step.doubtful
         cells = f"{step.time:5.1f}", str(step.action), f"{step.confidence:.2f}"
         table.add_row(*cells, ", ".join(notes))
     path = output or labels_of(bag)

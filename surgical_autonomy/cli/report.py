@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from surgical_autonomy.cli.output import AsJson, finish, notices, progress_bar
+from surgical_autonomy.cli.label import BagsCalibration, BagsRobot, setup_of_bag
+from surgical_autonomy.cli.output import AsJson, BoardFile, finish, notices, progress_bar
+from surgical_autonomy.task.errors import InputError
 
 
 def report(
@@ -15,6 +17,12 @@ def report(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ],
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, BAG/labels.yaml if it exists.")
+    ] = None,
+    robot: BagsRobot = None,
+    calibration: BagsCalibration = None,
+    board: BoardFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a page about one recording, or a table of several as HTML and CSV."""
@@ -24,9 +32,12 @@ def report(
     bags = [bag.parent if bag.name == "metadata.yaml" else bag for bag in bags]
     if len(bags) == 1 and bag_files(bags[0]):
         with notices.status("Writing the report"):
-            write_report(bags[0], output)
+            setup = setup_of_bag(robot, calibration, board)
+            write_report(bags[0], output, labels=labels, setup=setup)
         finish({"path": str(output)}, f"Wrote {output}", as_json=as_json)
         return
+    if labels or robot or calibration or board:
+        raise InputError("--labels, --robot, --calibration and --board are for one recording")
     with progress_bar() as bar:
         rows = write_table(bags, output, lambda found: bar.track(found, description="bags"))
     unreadable = [row.reason for row in rows if row.outcome == "unreadable"]

@@ -1,4 +1,4 @@
-"""Reads one of our recordings back as values, and runs perception over it again."""
+"""Reads a recording back as values, and runs perception over it again."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -16,20 +16,28 @@ from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import Document
 from surgical_autonomy.task.robot import Robot
 from surgical_autonomy.task.settings import PerceptionSettings, settings_from
-from surgical_autonomy.task.values import CameraFrame, Observation, Scene
-from surgical_autonomy.workflows.recording import RECORDING_VERSION
+from surgical_autonomy.task.values import ArmState, CameraFrame, Observation, Scene
+from surgical_autonomy.workflows.recording import RECORDING_VERSION, describe_run
+from surgical_autonomy.workflows.setup import Setup
 
 _MAX_LAG = 60
 """How many frames may wait for arm states that the bag has later, or not at all."""
 
 
-class RecordedRun:
-    """A bag with the board, robot and settings that were in force. Close it after use."""
+class ForeignBagError(InputError):
+    """The bag is a lab's own, and no set-up was given for it."""
 
-    def __init__(self, path: Path | str) -> None:
+
+class RecordedRun:
+    """A bag with the board, robot and settings that were in force. Close it after use.
+
+    Our recorder stores them. For any other bag, `setup` gives them.
+    """
+
+    def __init__(self, path: Path | str, setup: Setup | None = None) -> None:
         self.bag = BagReader(path)
         try:
-            self.entries = self._read_entries()
+            self.entries = self._read_entries(setup)
             self.board = self._document("board").validate(Board)
             self.robot = self._document("robot").validate(Robot)
             self.settings = settings_from(self._document("settings"))
@@ -38,6 +46,11 @@ class RecordedRun:
             raise
         self.arms = arm_topics(self.robot)
         self.camera = CameraTopics(self.robot.camera, self.settings.recorder)
+        raw = CameraTopics(self.robot.camera)
+        if setup and self.full_name(raw.colour) in self.bag.topics:
+            self.camera.colour = raw.colour
+        if setup and self.full_name(raw.depth) in self.bag.topics:
+            self.camera.depth = raw.depth
 
     def __enter__(self) -> "RecordedRun":
         return self
@@ -47,6 +60,10 @@ class RecordedRun:
 
     def close(self) -> None:
         self.bag.close()
+
+    @property
+    def has_actions(self) -> bool:
+        return next(self.values(topics.ACTION), None) is not None
 
     def values(self, channel: Channel[T]) -> Iterator[T]:
         """All that was recorded on one channel, in order."""
@@ -62,15 +79,23 @@ class RecordedRun:
             yield
 
     def perceive_again(
-        self, settings: PerceptionSettings | None = None
+        self,
+        settings: PerceptionSettings | None = None,
+        on_state: Callable[[str, ArmState], None] | None = None,
     ) -> Iterator[tuple[Scene, Observation]]:
         """Perception over the frames that it saw live, or over all if it did not run."""
         live = {round(seen.time, 6) for seen in self.values(topics.FLUENTS)}
         perceiver = Perceiver(self.board, self.robot, settings or self.settings.perception)
         waiting: list[CameraFrame] = []
+
+        def add_state(arm: str, state: ArmState) -> None:
+            perceiver.arms.add(arm, state)
+            if on_state:
+                on_state(arm, state)
+
         listeners = self.camera.listeners(waiting.append)
         for name, arm in self.arms.items():
-            states = arm.joiner(partial(perceiver.arms.add, name))
+            states = arm.joiner(partial(add_state, name))
             listeners |= {arm.measured.pose: states.add_pose, arm.measured.jaw: states.add_jaw}
         for _ in self.play(listeners):
             while waiting and (
@@ -84,14 +109,22 @@ class RecordedRun:
     def full_name(self, channel: Channel[Any]) -> str:
         return channel.topic if channel.topic.startswith("/") else self._prefix + channel.topic
 
-    def _read_entries(self) -> dict[str, str]:
+    def _read_entries(self, setup: Setup | None) -> dict[str, str]:
         names = [
             n for n, topic in self.bag.topics.items() if topic.msgtype == topics.RUN_INFO.msgtype
         ]
         self._prefix = names[0].removesuffix(topics.RUN_INFO.topic) if names else "/"
         info = next(self.values(topics.RUN_INFO), None) if names else None
+        if info is None and setup:
+            entries = describe_run(setup, None, "observe")
+            return {name: entries[name] for name in ("mode", "board", "robot", "settings")}
         if info is None:
-            raise InputError(f"{self.bag.path}: has no run_info, so it is not from our recorder")
+            hint = "`motion label` and `report` take it with --robot, --board and --calibration"
+            raise ForeignBagError(
+                f"{self.bag.path}: has no run_info, so it is not from our recorder; {hint}"
+            )
+        if setup:
+            raise InputError(f"{self.bag.path}: holds its own robot and board; leave out --robot")
         if info.version > RECORDING_VERSION:
             raise InputError(
                 f"{self.bag.path}: recording version {info.version} needs a newer release"

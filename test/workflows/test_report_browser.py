@@ -1,20 +1,14 @@
 """The pages, used in headless Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from chromium import chromium
+from playwright.sync_api import expect
 from report_bags import grey_at, status, write_bag
 
 from surgical_autonomy.messages import topics
 from surgical_autonomy.task.atoms import Atom
 from surgical_autonomy.task.values import ActionState, ActionStatus, AdoptedPlan, Plan
 from surgical_autonomy.workflows.report import write_report, write_table
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 
 MARKUP = "</script><b id='markup'>{{ 1 + 1 }} & <!--"
 MOVE = Atom.parse("move(psm2,ring,red)")
@@ -36,9 +30,8 @@ SHOWN = """async () => {
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

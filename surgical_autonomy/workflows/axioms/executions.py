@@ -2,24 +2,27 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import pydantic
 import yaml
 
+from surgical_autonomy.planning.rules import unrestricted_rules
+from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.atoms import Atom, Fluents
-from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.board import Board, load_board
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import Document, Model, Number, VersionedModel
 
 MAX_EXECUTION_BYTES = 10_000_000
 
 Outcome = Literal["succeeded", "failed", "interrupted"]
-Follows = Callable[[Fluents, Atom], Fluents | None]
-"""The state after an action, or None if the domain rules the action out."""
 
+_DOUBTFUL_BELOW = 0.8
 _ATOM_END = re.compile(r"(?<=\))[\s,;.]*")
 
 
@@ -64,6 +67,10 @@ class Step:
     confidence: float | None = None
     """The labeller's, from 0 to 1."""
 
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < _DOUBTFUL_BELOW
+
 
 @dataclass(frozen=True)
 class Execution:
@@ -100,8 +107,11 @@ def penalty_for(confidence: float | None) -> int | None:
     return round(3 * math.log(max(confidence / (1 - confidence), math.exp(1 / 3))))
 
 
-def read_execution(document: Document, name: str, follows: Follows) -> Execution:
-    """`follows` gives the state of a step that has no `fluents`."""
+def read_execution(
+    document: Document, name: str, board: Board | None = None, domain: Path | None = None
+) -> Execution:
+    """The domain's effects on the board give the state of a step that has no `fluents`."""
+    physics = cache(lambda: Transitions(board or load_board(), unrestricted_rules(domain=domain)))
     file = document.validate(_ExecutionFile)
     steps: list[Step] = []
     for index, entry in enumerate(file.steps):
@@ -112,7 +122,7 @@ def read_execution(document: Document, name: str, follows: Follows) -> Execution
             raise document.error(("steps", index, "step"), cause)
         fluents: Fluents | None = frozenset(file.always + entry.fluents)
         if "fluents" not in entry.model_fields_set:
-            fluents = _after(steps[-1], follows) if steps else None
+            fluents = _after(steps[-1], physics()) if steps else None
         if fluents is None:
             cause = "give its 'fluents'; they follow only from a possible action that succeeded"
             raise document.error(("steps", index), cause)
@@ -123,10 +133,10 @@ def read_execution(document: Document, name: str, follows: Follows) -> Execution
     return Execution(name, tuple(steps), file.about)
 
 
-def _after(step: Step, follows: Follows) -> Fluents | None:
+def _after(step: Step, physics: Transitions) -> Fluents | None:
     if step.action is None or step.outcome != "succeeded":
         return None
-    return follows(step.fluents, step.action)
+    return physics.after(step.fluents & physics.fluents, (step.action,))
 
 
 def format_execution(execution: Execution, *, numbered: bool = True) -> str:

@@ -3,23 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from surgical_autonomy.planning.rules import unrestricted_rules
-from surgical_autonomy.planning.transitions import Transitions
-from surgical_autonomy.task.board import Board, load_board
+from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import Document, read_text
 from surgical_autonomy.workflows.axioms.annotations import Annotation
 from surgical_autonomy.workflows.axioms.executions import (
     MAX_EXECUTION_BYTES,
     Execution,
-    Follows,
     read_execution,
 )
 from surgical_autonomy.workflows.axioms.transcript import read_recording
-from surgical_autonomy.workflows.labelling.files import bag_of, labels_of
+from surgical_autonomy.workflows.labelling.files import bag_of, labels_of, read_labels
 
 _YAML = (".yaml", ".yml")
 _BAG = re.compile(r"\.(mcap|db3|bag)(\.zstd)?$")
@@ -52,7 +48,7 @@ def read_sources(
         if document.data.keys() & {"impossible", "execution"}:
             annotations.append((path, Annotation(document)))
         else:
-            executions[path.resolve()] = read_execution(document, name, _follows(board, domain))
+            executions[path.resolve()] = read_execution(document, name, board, domain)
 
     for source in sources:
         if not (paths := list(_paths(source))):
@@ -67,13 +63,6 @@ def read_sources(
     return sorted(executions.values(), key=lambda execution: execution.name)
 
 
-def read_labels(
-    path: Path, name: str, board: Board | None, domain: Path | None = None
-) -> Execution:
-    document = Document.parse(read_text(path, MAX_EXECUTION_BYTES), str(path))
-    return read_execution(document, name, _follows(board, domain))
-
-
 def _read_bag(
     path: Path,
     name: str,
@@ -81,15 +70,19 @@ def _read_bag(
     domain: Path | None,
     notify: Callable[[str], None] | None,
 ) -> Execution:
-    from surgical_autonomy.workflows.opening import has_actions, is_ours, open_run
+    from surgical_autonomy.workflows.replay import ForeignBagError, RecordedRun
 
     labels = labels_of(path)
-    if labels.exists() and not is_ours(path):
+    try:
+        run = RecordedRun(path)
+    except ForeignBagError:
+        if not labels.exists():
+            raise
         return read_labels(labels, name, board, domain)
-    with open_run(path) as run:
+    with run:
         if labels.exists():
             return replace(read_labels(labels, name, board or run.board, domain), board=run.board)
-        if has_actions(run):
+        if run.has_actions:
             return read_recording(path, name)
 
         from surgical_autonomy.workflows.labelling.labeller import Labeller
@@ -101,14 +94,6 @@ def _read_bag(
     if not execution.steps:
         raise InputError(f"{path}: the recording has no actions, and none could be labelled")
     return replace(execution, name=name)
-
-
-def _follows(board: Board | None, domain: Path | None) -> Follows:
-    @cache
-    def physics() -> Transitions:
-        return Transitions(board or load_board(), unrestricted_rules(domain=domain))
-
-    return lambda state, action: physics().after(state & physics().fluents, (action,))
 
 
 def _paths(source: Path) -> Iterator[Path]:

@@ -33,7 +33,8 @@ class Label:
     effect: Effect
     start: float
     end: float
-    """When it had its effect. Anything that the arm does later belongs to the next action."""
+    """When it had its effect. The jaws may go on moving until `finish`."""
+    finish: float
     confidence: float
 
 
@@ -58,7 +59,12 @@ def delimit(effect: Effect, since: float, track: Track) -> Label:
     if likeness is not None:
         odds += _SUPPORT_WEIGHT * (np.percentile(likeness[start:], 75) - _USUAL_SUPPORT)
     end = min(float(track.time[last]), effect.time)
-    return Label(effect, min(float(track.time[first + start]), end), end, float(expit(odds)))
+    finish = end
+    if effect.action.name in ("grasp", "release"):
+        still = np.abs(np.diff(track.signals[last:, -1])) < _BRISK_JAW * period
+        finish = float(track.time[last + np.argmax(np.append(still, True))])
+    began = min(float(track.time[first + start]), end)
+    return Label(effect, began, end, finish, float(expit(odds)))
 
 
 def _arrival(action: Atom, path: Array) -> int:

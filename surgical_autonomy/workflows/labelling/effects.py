@@ -15,8 +15,9 @@ from surgical_autonomy.workflows.labelling.tracks import Track
 
 T = TypeVar("T", bound=Hashable)
 
-SEEN, IMPLIED, DOUBTFUL = 0.95, 0.8, 0.45
-"""The chance that an action was done: its effect showed, a later one needs it, or neither."""
+SEEN, IMPLIED, DOUBTFUL = 0.95, 0.85, 0.6
+"""The chance that an action was done: its effect showed; what followed needs it; the arm only
+stopped there."""
 _FLICKER_SECONDS = 0.15
 _STOP_SECONDS = 0.5
 _FALL_SECONDS = 0.4

@@ -3,12 +3,14 @@
 import hashlib
 from pathlib import Path
 
+from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
-from surgical_autonomy.task.files import read_text, write_whole
+from surgical_autonomy.task.files import Document, read_text, write_whole
 from surgical_autonomy.workflows.axioms.executions import (
     MAX_EXECUTION_BYTES,
     Execution,
     format_execution,
+    read_execution,
 )
 
 _NAME = "labels.yaml"
@@ -32,6 +34,13 @@ def bag_of(labels: Path) -> Path | None:
         return labels.parent if bag_files(labels.parent) else None
     bag = labels.with_name(labels.name.removesuffix(f".{_NAME}") or labels.name)
     return bag if bag != labels and bag.is_file() else None
+
+
+def read_labels(
+    path: Path, name: str, board: Board | None, domain: Path | None = None
+) -> Execution:
+    document = Document.parse(read_text(path, MAX_EXECUTION_BYTES), str(path))
+    return read_execution(document, name, board, domain)
 
 
 def check_replaceable(path: Path) -> None:

@@ -63,7 +63,7 @@ class Labeller:
                     penalty=penalty_for(confidence),
                     time=round(label.start, 2),
                     place=f"{source}, at {label.start:.1f} s",
-                    end=round(label.end, 2),
+                    end=round(label.finish, 2),
                     confidence=confidence,
                 )
             )
@@ -84,7 +84,8 @@ class Labeller:
                 continue
             if arm in latest:
                 before = labels[latest[arm]]
-                labels[latest[arm]] = replace(before, end=min(before.end, label.start))
+                end, finish = min(before.end, label.start), min(before.finish, label.start)
+                labels[latest[arm]] = replace(before, end=end, finish=finish)
             latest[arm] = len(labels)
             labels.append(label)
             since |= dict.fromkeys(waits, label.start if reaches else label.end)

@@ -8,7 +8,6 @@ from surgical_autonomy.workflows.axioms.executions import Execution
 from surgical_autonomy.workflows.labelling.files import check_replaceable, labels_of, write_labels
 from surgical_autonomy.workflows.labelling.labeller import Labeller
 from surgical_autonomy.workflows.labelling.watching import watch
-from surgical_autonomy.workflows.opening import has_actions, open_run
 from surgical_autonomy.workflows.replay import RecordedRun
 from surgical_autonomy.workflows.setup import Setup
 
@@ -24,8 +23,8 @@ def label(
     progress: Progress | None = None,
 ) -> Execution:
     """Write a recording's labels, unless no action is found. `setup` is for a lab's own bag."""
-    with open_run(bag, setup) as run:
-        if output is None and has_actions(run):
+    with RecordedRun(bag, setup) as run:
+        if output is None and run.has_actions:
             raise InputError(f"{bag}: has the robot's own actions; to label it anyway, give -o")
         check_replaceable(output := output or labels_of(bag))
         execution = execution_of(run, labeller or Labeller(), progress)

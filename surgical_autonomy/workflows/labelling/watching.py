@@ -1,20 +1,19 @@
 """Runs perception over a recording, be it our recorder's or a lab's own."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from surgical_autonomy.messages.channel import Channel
-from surgical_autonomy.task.atoms import Fluents
+from surgical_autonomy.task.atoms import ARMS, Fluents
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.geometry import Array
 from surgical_autonomy.task.values import ArmState
 from surgical_autonomy.workflows.labelling.effects import Sighting
 from surgical_autonomy.workflows.labelling.labeller import Watched
 from surgical_autonomy.workflows.replay import RecordedRun
-from surgical_autonomy.workflows.report.history import History
+from surgical_autonomy.workflows.report.history import GAP_SECONDS, History
 
 MAX_SECONDS = 4 * 3600
 _SAMPLE_PERIOD = 0.009
@@ -30,28 +29,36 @@ def watch(run: RecordedRun, progress: Callable[[float, float], None] | None = No
         raise InputError(f"{path}: the clock jumps back; record each demonstration by itself")
     if history.seconds > MAX_SECONDS:
         raise InputError(f"{path}: longer than the limit of {MAX_SECONDS // 3600} hours")
-    arms = _arm_samples(run)
-    # So that times read as in the report, even if the stamps are from another clock.
-    arm, samples = next(iter(arms.items()))
-    origin = samples[0, 0] - (history.poses(arm)[0, 0] - history.start)
-    for samples in arms.values():
-        samples[:, 0] -= origin
+    rows: dict[str, list[Array]] = {name: [] for name in run.arms}
+
+    def add_state(arm: str, state: ArmState) -> None:
+        if not rows[arm] or state.time > rows[arm][-1][0] + _SAMPLE_PERIOD:
+            pose = state.base_from_tool
+            rows[arm].append(np.hstack([state.time, pose.position, pose.quaternion(), state.jaw]))
 
     seen: list[Sighting] = []
     shared: dict[Fluents, Fluents] = {}
-    for scene, observation in run.perceive_again():
-        time = float(scene.time - origin)
-        if not seen or time > seen[-1].time:
+    for scene, observation in run.perceive_again(on_state=add_state):
+        if not seen or scene.time > seen[-1].time:
             fluents = shared.setdefault(observation.fluents, observation.fluents)
-            seen.append(Sighting(time, fluents, {n: r.pose for n, r in scene.rings.items()}))
+            seen.append(Sighting(scene.time, fluents, {n: r.pose for n, r in scene.rings.items()}))
         if progress:
-            progress(time, history.seconds)
+            progress(scene.time - seen[0].time, history.seconds)
+    if silent := [arm for arm, found in rows.items() if len(found) < 2]:
+        raise InputError(f"{path}: has no poses with jaw angles of {' or '.join(silent)}")
     if not seen:
-        cause = "no colour frame has a depth frame and both arms' states with its stamp"
-        raise InputError(f"{path}: {cause}")
+        raise InputError(f"{path}: no colour frame has depth and arm states with the same stamp")
+    if seen[-1].time - seen[0].time > history.seconds + GAP_SECONDS:
+        raise InputError(f"{path}: the stamps jump ahead; record each demonstration by itself")
     if not any(frame.rings for frame in seen):
         raise InputError(f"{path}: no ring was seen; check the board and the calibration")
-    return Watched(run.board, run.robot, seen, arms)
+
+    # So that times read as in the report, even if the stamps are from another clock.
+    origin = float(rows[ARMS[0]][0][0] - (history.poses(ARMS[0])[0, 0] - history.start))
+    arms = {arm: np.array(found) for arm, found in rows.items()}
+    for samples in arms.values():
+        samples[:, 0] -= origin
+    return Watched(run.board, run.robot, [f._replace(time=f.time - origin) for f in seen], arms)
 
 
 def _check_topics(run: RecordedRun) -> None:
@@ -63,23 +70,3 @@ def _check_topics(run: RecordedRun) -> None:
             raise InputError(f"{run.bag.path}: has no topic {name}, which the robot profile names")
         if topic.msgtype != channel.msgtype:
             raise InputError(f"{run.bag.path}: {name} is {topic.msgtype}, not {channel.msgtype}")
-
-
-def _arm_samples(run: RecordedRun) -> dict[str, Array]:
-    rows: dict[str, list[Array]] = {name: [] for name in run.arms}
-
-    def add(arm: str, state: ArmState) -> None:
-        if not rows[arm] or state.time > rows[arm][-1][0] + _SAMPLE_PERIOD:
-            pose = state.base_from_tool
-            rows[arm].append(np.hstack([state.time, pose.position, pose.quaternion(), state.jaw]))
-
-    listeners: dict[Channel[Any], Callable[[Any], None]] = {}
-    for name, arm in run.arms.items():
-        states = arm.joiner(partial(add, name))
-        listeners |= {arm.measured.pose: states.add_pose, arm.measured.jaw: states.add_jaw}
-    for _ in run.play(listeners):
-        pass
-    for name, found in rows.items():
-        if len(found) < 2:
-            raise InputError(f"{run.bag.path}: has no poses with jaw angles of {name}")
-    return {name: np.array(found) for name, found in rows.items()}

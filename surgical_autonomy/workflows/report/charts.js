@@ -95,9 +95,11 @@ class TimeChart {
 }
 
 function drawTimeline(view) {
-  const speedTop = data.states.length || data.actions.length ? 144 : 28;
+  const labelsTop = data.states.length || data.actions.length ? 132 : 22;
+  const speedTop = labelsTop + 12 + (data.labels.length ? 72 : 0);
   const chart = new TimeChart(document.getElementById("timeline"), view, 56, speedTop + 96);
-  if (speedTop > 28) drawTask(chart);
+  if (labelsTop > 22) drawTask(chart);
+  if (data.labels.length) drawActions(chart, labelsTop, data.labels);
   drawSpeeds(chart, speedTop, 90);
   chart.addPlayhead();
   return chart;
@@ -115,15 +117,21 @@ function drawTask(chart) {
     const marker = add(chart.svg, "path", { d: `M${chart.x(span[0])},33${shape}`, class: `event ${kind}` });
     add(marker, "title", {}, `${kind}: ${reason}`);
   }
+  drawActions(chart, 60, data.actions);
+}
+
+function drawActions(chart, top, actions) {
   arms.forEach((arm, lane) => {
-    const y = 60 + 36 * lane;
+    const y = top + 36 * lane;
     chart.label(y + 15, arm.toUpperCase(), "strong");
-    for (const { span, action, outcome, reason } of data.actions.filter((each) => each.arm === arm)) {
+    for (const { span, action, outcome, reason, confidence, doubtful } of actions.filter((each) => each.arm === arm)) {
       const [name, , ...target] = action.split(/[(,)]/).filter(Boolean);
       const short = [name, ...target.slice(-1)];
       const texts = [[name, ...target].join(" "), short.join(" "), short.at(name === "move" ? -1 : 0), name[0]];
       const kind = outcome === "succeeded" ? name : "stopped";
-      chart.bar(span, y, 30, `action ${kind}`, texts, `${action} ${outcome}${reason && ": " + reason}`);
+      const note = reason ? `: ${reason}` : confidence == null ? "" : `, confidence ${confidence}`;
+      const shown = doubtful ? [...texts.map((text) => `${text}?`), "?"] : texts;
+      chart.bar(span, y, 30, `action ${kind}${doubtful ? " doubtful" : ""}`, shown, `${action} ${outcome}${note}`);
     }
   });
 }

@@ -43,7 +43,18 @@ def chart_data(history: History, robot: Robot) -> dict[str, Any]:
                 "outcome": each.outcome,
                 "reason": reasons.get((each.end, each.action or ""), ""),
             }
-            for each in history.actions
+            for each in (*history.actions, *history.errands)
+        ],
+        "labels": [
+            {
+                "span": span(history.start + start, history.start + end),
+                "arm": action.args[0],
+                "action": str(action),
+                "outcome": step.outcome,
+                "confidence": step.confidence,
+                "doubtful": step.doubtful,
+            }
+            for step, action, start, end in history.label_spans()
         ],
         "events": [
             {"span": span(each.time, each.time), "kind": each.kind, "reason": each.reason}
@@ -85,7 +96,9 @@ def _motion(history: History, robot: Robot, arm: str) -> dict[str, Any]:
         return {"strokes": [], "length": 0, "peak": 0}
     times = poses[:, 0] - history.start
     tips = poses[:, 1:4] + Rotation.from_quat(poses[:, 4:]).apply([0, 0, robot.tool.jaw_length])
-    tips = 1000 * robot.arms[arm].board_from_base.apply(tips)
+    mount = robot.arms[arm]
+    tips = mount.frame.pose.inverse().apply(tips) if mount.frame else tips
+    tips = 1000 * mount.board_from_base.apply(tips)
     stride = math.ceil(len(poses) / MAX_SAMPLES)
     after_gaps = np.flatnonzero(np.diff(times) > GAP_SECONDS) + 1
     strokes, length = [], 0.0

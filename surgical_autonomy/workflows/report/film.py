@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.channel import time_of
+from surgical_autonomy.messages.lens import rectified
 from surgical_autonomy.perception.overlay import draw_overlay
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.values import CameraFrame, Intrinsics, Scene
@@ -68,7 +69,8 @@ class _Editor:
         self._run, self._history, self._writer, self._period = run, history, writer, period
         self._frames: deque[tuple[float, float, Any]] = deque()
         self._scenes: deque[Any] = deque(maxlen=2 * _MAX_LAG)
-        self._lens: Intrinsics | None = None
+        self._lens: Intrinsics | None = run.camera.lens
+        self._labels = history.label_spans()
         self._last_time, self._last_slot = 0.0, -1
         self._last_image: NDArray[np.uint8] | None = None
 
@@ -128,6 +130,10 @@ class _Editor:
         return blank
 
     def _overlaid(self, stamp: float, image: NDArray[Any], seconds: float) -> NDArray[np.uint8]:
+        if self._lens:
+            # Perception works on rectified frames, so the overlay fits only those.
+            no_depth = np.zeros(image.shape[:2], np.uint16)
+            image = rectified(CameraFrame(stamp, image, no_depth, self._lens)).colour
         scale = min(_MAX_WIDTH / image.shape[1], 1.0)
         if scale < 1:
             image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -141,12 +147,13 @@ class _Editor:
                 break
         statuses, time = self._history.statuses, self._history.start + seconds + _SAME_TIME
         reached = bisect_right(statuses, time, key=lambda status: status.time)
+        labels = [str(action) for _, action, start, end in self._labels if start <= seconds < end]
         return draw_overlay(
             CameraFrame(stamp, image, _NO_DEPTH, lens),
             scene,
             self._run.board,
             self._run.robot.camera.board_from_camera,
-            statuses[reached - 1].captions() if reached else (),
+            statuses[reached - 1].captions() if reached else labels,
         )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +15,11 @@ from surgical_autonomy.data.storage.records import Batch, Topic
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.channel import Channel, time_of
 from surgical_autonomy.messages.motion import ACTIVITY_SCORES, ActivityScores
-from surgical_autonomy.task.atoms import ARMS
+from surgical_autonomy.task.atoms import ARMS, Atom
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.geometry import Array
 from surgical_autonomy.task.values import ActionStatus, AdoptedPlan, Score, TaskStatus
+from surgical_autonomy.workflows.axioms.executions import Step
 from surgical_autonomy.workflows.replay import RecordedRun
 
 GAP_SECONDS = 1.0
@@ -38,6 +40,7 @@ class History:
         """Each that differs from the one before."""
         self.plans: list[AdoptedPlan] = []
         self.action_statuses: list[ActionStatus] = []
+        self._errand_statuses: list[ActionStatus] = []
         self.score: Score | None = None
         self.fluents: dict[str, list[list[float]]] = defaultdict(list)
         """The start and end of each span in which a fluent held."""
@@ -52,16 +55,29 @@ class History:
         if self.start > self.end:
             self.start = self.end = 0.0
         self.loss = run.bag.loss
-        self.actions = action_segments(
-            (each.time, each.id, each.action, each.state.value) for each in self.action_statuses
+        self.actions, self.errands = (
+            action_segments((each.time, each.id, each.action, each.state.value) for each in kind)
+            for kind in (self.action_statuses, self._errand_statuses)
         )
+        self.labels: Sequence[Step] = ()
+        """Of a demonstration. Their times count from `start`."""
 
     @property
     def seconds(self) -> float:
         return self.end - self.start
 
+    def label_spans(self) -> list[tuple[Step, Atom, float, float]]:
+        """Each label that has a time and an action. One without an end lasts until the next."""
+        timed = [(s, s.action, s.time) for s in self.labels if s.action and s.time is not None]
+        spans, following = [], dict.fromkeys(ARMS, self.seconds)
+        for step, action, start in sorted(timed, key=lambda each: -each[2]):
+            end = following.get(action.args[0], start) if step.end is None else step.end
+            spans.append((step, action, start, max(start, end)))
+            following[action.args[0]] = start
+        return spans[::-1]
+
     def poses(self, arm: str) -> Array:
-        """Rows of time, position and quaternion in the arm's base frame, at up to 20 Hz."""
+        """Rows of time, position and quaternion as the arm published them, at up to 20 Hz."""
         return _thinned(np.concatenate(self._poses[arm]))
 
     def _read(self) -> None:
@@ -71,11 +87,13 @@ class History:
             topics.TASK_STATUS: self._add_status,
             topics.PLAN: self.plans.append,
             topics.ACTION_STATUS: self.action_statuses.append,
+            topics.ERRAND_STATUS: self._errand_statuses.append,
             topics.SCORE: self._add_score,
             topics.FLUENTS: None,
             ACTIVITY_SCORES: self.activities.append,
-            run.camera.info: None,
         }
+        # The info of a camera that sends none is written once, and says nothing about time.
+        listeners |= {} if run.camera.lens else {run.camera.info: None}
         events = {run.full_name(channel): channel for channel in listeners}
         latest = 0
         for channels, batch in run.bag.batches([*arms, *events]):

@@ -16,9 +16,11 @@ import jinja2
 from surgical_autonomy.data.bag_reader import bag_files, natural_order
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.files import write_whole
+from surgical_autonomy.workflows.labelling.files import labels_of, read_labels
 from surgical_autonomy.workflows.replay import RecordedRun
 from surgical_autonomy.workflows.report.history import History
 from surgical_autonomy.workflows.report.summary import Summary, events, summarise
+from surgical_autonomy.workflows.setup import Setup
 
 _COLUMNS = [field.name for field in fields(Summary)]
 _CSV_START = b"bag,outcome,judged_by,"
@@ -27,14 +29,22 @@ _YEAR_2000 = 946_684_800
 """A clock that reads less is a simulator's."""
 
 
-def write_report(bag: Path, output: Path) -> None:
-    """Write the page of one run."""
+def write_report(
+    bag: Path, output: Path, *, labels: Path | None = None, setup: Setup | None = None
+) -> None:
+    """Write the page of one run, with the bag's own labels or those in `labels`.
+
+    `setup` is for a bag that is not our recorder's.
+    """
     from surgical_autonomy.workflows.report.charts import chart_data
     from surgical_autonomy.workflows.report.film import make_film
 
     _check_output(output, [bag])
-    with RecordedRun(bag) as run:
+    with RecordedRun(bag, setup) as run:
         history = History(run)
+        shown = labels or labels_of(bag)
+        if labels or shown.exists():
+            history.labels = read_labels(shown, "labels", run.board).steps
         film = make_film(run, history)
     dated = history.start > _YEAR_2000
     page = _render(
@@ -43,7 +53,8 @@ def write_report(bag: Path, output: Path) -> None:
         history=history,
         events=events(history),
         entries=run.entries,
-        simulated=run.robot.simulated,
+        robot="emulated" if run.robot.emulated else "simulated" if run.robot.simulated else "real",
+        labels_name=shown.name,
         date=datetime.fromtimestamp(history.start, timezone.utc) if dated else None,
         film=film,
         video=base64.b64encode(film.mp4).decode(),

@@ -71,7 +71,8 @@ def summarise(bag: str, entries: Mapping[str, str], history: History) -> Summary
     if statuses:
         fields = _verdict(history, statuses) | _figures(history, statuses)
     elif entries.get("mode") == "observe":
-        fields = {"outcome": "observed", "reason": "the robot only watched, and ran no task"}
+        who = "a simulated person moved the arms; " * ("demonstrator" in entries)
+        fields = {"outcome": "observed", "reason": f"{who}the robot only watched, and ran no task"}
     else:
         fields = {"outcome": "unfinished", "reason": "nothing was heard from the planner"}
     axioms = entries.get("axioms")
