@@ -107,7 +107,8 @@ def test_corrections_are_kept_learned_from_and_shown(command, demonstration):
     assert (first.penalty, release.penalty) == (1, None)
     assert release.fluents == demonstration[2][-1].fluents
     assert atom("on", "ring", "red", "peg", "red") in added.fluents
-    assert command("learn monday")[1]["actions"]["move(A,peg,P)"]["positive"] == 2
+    moves = sum(step.action.args[1:2] == ("peg",) for step in demonstration[2])
+    assert command("learn monday")[1]["actions"]["move(A,peg,P)"]["positive"] == moves + 1
 
     assert command("report monday -o page.html")[0] == 0
     data = chart_data(Path("page.html").read_text(encoding="utf-8"))
@@ -165,7 +166,7 @@ def test_a_labs_own_bag_is_labelled_given_its_profile(command, demonstration, se
         ("motion label monday -o absent/labels.yaml", "no folder"),
         ("motion label monday --robot sim", "holds its own"),
         ("motion label monday --board board.yaml", "need --robot"),
-        ("demonstrate --record monday", "not empty"),
+        ("demonstrate --record monday", "never overwrites"),
         ("demonstrate --record new --scene standrad", "did you mean"),
     ],
 )

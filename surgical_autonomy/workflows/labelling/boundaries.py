@@ -42,13 +42,13 @@ def delimit(effect: Effect, since: float, track: Track) -> Label:
     """The action's span, after `since`. It starts at the proposed boundary that best parts the
     motion toward its effect, and motion like its kind, from what went before."""
     last = track.index(effect.time)
-    first = min(track.index(since), last)
+    first = min(track.index(max(since, effect.since)), last)
     if effect.action.name == "move":
         last = _arrival(effect.action, track.pinch[first : last + 1]) + first
     span, period = slice(first, last + 1), float(track.time[1] - track.time[0])
 
     likeness = _likeness(effect.action, track, span)
-    gain = _work(effect.action, track, span, period) - _IDLING_COST
+    gain = _work(effect, track, span, period) - _IDLING_COST
     if likeness is not None:
         gain += _RETRIEVAL_WEIGHT * (likeness[1:] - 0.5)
     worth = period * np.append(np.cumsum(gain[::-1])[::-1], 0)
@@ -74,15 +74,15 @@ def _arrival(action: Atom, path: Array) -> int:
     return int(away[-1]) + 1 if len(away) and action.args[1] != "ring" else len(path) - 1
 
 
-def _work(action: Atom, track: Track, span: slice, period: float) -> Array:
+def _work(effect: Effect, track: Track, span: slice, period: float) -> Array:
     """From each frame to the next, how far the arm is doing what the action needs: -1 to 1."""
-    path = track.pinch[span]
+    action, path = effect.action, track.pinch[span]
     velocity = np.diff(path, axis=0) / period / _BRISK_SPEED
     opening = np.diff(track.signals[span, -1]) / period / _BRISK_JAW
     if action.name == "grasp":
         work = -opening
     elif action.name == "release":
-        work = np.maximum(opening, -velocity[:, 2])
+        work = np.maximum(opening, -velocity[:, 2]) if effect.ring else opening
     elif action.name == "extract":
         work = velocity[:, 2]
     else:

@@ -40,6 +40,8 @@ class Effect:
     time: float
     chance: float
     failed: bool = False
+    since: float = 0.0
+    """It cannot have begun before this."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ class _Grip:
             taken = any(other.holds and other.end >= self.end for other in partners)
             dropped = self._kept and not taken and not self._landing()
             handled = ring if self._kept else None
-            yield Effect(atom("release", arm), handled, self.end, SEEN, failed=dropped)
+            yield Effect(atom("release", arm), handled, self.end, SEEN, dropped, self.start)
 
     def _carrying(self, ring: str, partners: Sequence["_Grip"]) -> Iterator[Effect]:
         """Every arrival and extraction. Staying in a place is one arrival."""
