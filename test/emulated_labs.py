@@ -3,6 +3,7 @@
 import signal
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 
@@ -161,7 +162,7 @@ class Operator:
     @staticmethod
     def _gap(stamps, since):
         """The last stamp before a silence that has ended already."""
-        pairs = zip(stamps, stamps[1:], strict=False)
+        pairs = pairwise(stamps)
         return next((one for one, other in pairs if one > since - 0.3 and other > one + 0.5), None)
 
     def _stream_end(self, arm, since):

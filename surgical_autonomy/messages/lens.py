@@ -26,10 +26,10 @@ def distorted(frame: CameraFrame, coefficients: tuple[float, ...]) -> CameraFram
     return _remapped(frame, _distorting(lens), lens)
 
 
-def _remapped(frame: CameraFrame, sources: NDArray[Any], lens: Intrinsics) -> CameraFrame:
+def _remapped(frame: CameraFrame, sources: Any, lens: Intrinsics) -> CameraFrame:
     """Each pixel is taken from one source: blending would invent depths at edges."""
     images: list[Any] = [
-        cv2.remap(image, sources, np.empty(0), cv2.INTER_NEAREST)
+        cv2.remap(image, sources[0], sources[1], cv2.INTER_NEAREST)
         for image in (frame.colour, frame.depth)
     ]
     return replace(frame, colour=images[0], depth=images[1], intrinsics=lens)
@@ -40,16 +40,16 @@ def camera_matrix(lens: Intrinsics) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=1)
-def _rectifying(lens: Intrinsics) -> NDArray[Any]:
+def _rectifying(lens: Intrinsics) -> Any:
     matrix, coefficients = camera_matrix(lens), np.array(lens.distortion)
     return cv2.initUndistortRectifyMap(
-        matrix, coefficients, np.eye(3), matrix, lens[:2], cv2.CV_32FC2
-    )[0]
+        matrix, coefficients, np.eye(3), matrix, lens[:2], cv2.CV_32FC1
+    )
 
 
 @lru_cache(maxsize=1)
-def _distorting(lens: Intrinsics) -> NDArray[Any]:
+def _distorting(lens: Intrinsics) -> Any:
     matrix, coefficients = camera_matrix(lens), np.array(lens.distortion)
     return cv2.initInverseRectificationMap(
-        matrix, coefficients, np.eye(3), matrix, lens[:2], cv2.CV_32FC2
-    )[0]
+        matrix, coefficients, np.eye(3), matrix, lens[:2], cv2.CV_32FC1
+    )

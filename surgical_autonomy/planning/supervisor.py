@@ -45,6 +45,8 @@ class Supervisor:
         if self._errands:
             doing = (self._errands[0],)
             return replace(status, state=TaskState.RUNNING, reason=self._job, running=doing)
+        if status.state is TaskState.WAITING and self.waiting_for:
+            status = replace(status, reason=self.waiting_for)
         if self._shown:
             return replace(status, reason=f"next: {self._shown[0].action}")
         return replace(status, reason=f"{self._note}; {status.reason}") if self._note else status
