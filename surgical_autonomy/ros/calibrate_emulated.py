@@ -42,18 +42,18 @@ class EmulatedOperatorNode(CalibrateNode):
                 self._home(name)
 
     def clear_board(self) -> None:
-        self._lag = self.now() - self._twin.time
         self._operator.clear_board()
         self._settle()
 
     def touch(self, arm: str, peg: str) -> bool:
-        self._lag = self.now() - self._twin.time
         self._operator.touch(arm, peg)
         self._settle()
         return True
 
     def _step(self, arm: str, setpoint: ArmState) -> None:
         self._twin.step()
+        # Short of CPU, the hand slows down. Catching up would cut corners, through the pegs.
+        self._lag = max(self._lag, self.now() - self._twin.time - _LEAD)
         due = self._twin.time + self._lag
         self._await("move", lambda: self.now() >= due - _LEAD)
         self._true_arms[arm].servo.send(

@@ -42,7 +42,7 @@ class FileChecks:
             self.setup = replace(self.setup, board=board, robot=robot, calibration=loaded)
         if calibration := self.setup.calibration:
             made = f"{calibration.made:%Y-%m-%d %H:%M}"
-            return f"made {made}, with a residual of {1000 * calibration.residual:.1f} mm"
+            return f"made {made}, with a residual of {1000 * calibration.residual:.2f} mm"
         if self.setup.robot.needs_preflight:
             raise Failure("none was given", _CALIBRATE)
         return "this simulator needs none"

@@ -103,10 +103,12 @@ class StreamChecks:
             if not stream.stamps[-1][0]:
                 raise Failure(
                     f"{stream.name} has zero stamps",
-                    "a dVRK marks invalid data so: power and home the arm, with an instrument in",
+                    "that is how a dVRK marks invalid data: power and home the arm",
                 )
             if len(stream.stamps) > 2 and len({stamp for stamp, _ in stream.stamps}) == 1:
                 raise Failure(f"the stamps of {stream.name} stand still", "restart its driver")
+            if not stream.stamps[-1][1]:
+                raise Failure("ROS time stands at zero", "the simulator must publish /clock")
             age = min((taken - stamp for stamp, taken in stream.stamps), key=abs)
             if abs(age) > self._timeouts[stream.kind]:
                 raise Failure(
