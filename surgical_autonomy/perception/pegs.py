@@ -7,7 +7,7 @@ from collections import deque
 import numpy as np
 
 from surgical_autonomy.perception.calibration.cloud import Cloud
-from surgical_autonomy.perception.calibration.pattern import PegPattern, Places, displacement
+from surgical_autonomy.perception.calibration.pattern import PegPattern, displacement, laid_on
 from surgical_autonomy.perception.view import View
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.geometry import Array, Pose, length
@@ -109,11 +109,3 @@ class PegTracker:
         # Points on the side are on average π/4 of the radius nearer to the camera than the axis.
         offset = math.pi / 4 * radius * side_per_sine / area * to_camera[:2]
         return points.mean(axis=0) - offset if len(points) else None
-
-
-def laid_on(seen: Places, filed: Places) -> Pose:
-    """The turn and shift in the plane that best take one set of places to another."""
-    turn = np.exp(1j * np.angle(np.vdot(filed - filed.mean(), seen - seen.mean())))
-    shift = seen.mean() - turn * filed.mean()
-    rotation = np.array([[turn.real, -turn.imag, 0], [turn.imag, turn.real, 0], [0, 0, 1]])
-    return Pose(np.array([shift.real, shift.imag, 0]), rotation)

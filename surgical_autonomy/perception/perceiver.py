@@ -55,7 +55,7 @@ class Perceiver:
         fluents = self._fluents.extract(
             scene, grippers, self._rings.touched, self._pegs.scene_from_board
         )
-        return scene, Observation(frame.time, fluents, frozenset(scene.rings))
+        return scene, Observation(frame.time, fluents, frozenset(scene.rings), blocked)
 
     def _track_tools(
         self, view: View | None, readings: dict[str, Reading]

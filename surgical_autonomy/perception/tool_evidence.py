@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.stats import qmc
 
 from surgical_autonomy.perception.tool_shape import (
     JAWS,
@@ -19,7 +18,8 @@ from surgical_autonomy.perception.view import View
 from surgical_autonomy.task.board import PegSize
 from surgical_autonomy.task.geometry import Array
 
-_SAMPLES = qmc.Halton(4, scramble=False).random(2400)
+_SAMPLES = np.arange(2400)[:, None] * 1.1673039782614187 ** -np.arange(1, 5) % 1
+"""Points that fill a four-dimensional cube evenly, however few are taken: the R4 sequence."""
 _SAMPLED_RODS = np.searchsorted([0.35, 0.7, 0.85], _SAMPLES[:, 3])
 _LOWEST_POINT = 0.0025
 _PEG_SKIN = 0.0015

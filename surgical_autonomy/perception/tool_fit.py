@@ -19,6 +19,7 @@ _INSERTIONS_TRIED = (-0.006, -0.003, 0.0, 0.003)
 """A shape that starts too far in covers all the points, and nothing would draw it back."""
 _OUTLINE_REACHES = (0.0015, 0.0008, 0.0005)
 _POINTS_PER_EDGE = 4
+_CLEAR_LEAD = 15
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Fit:
     shape: ToolShape
     support: float
     """About how many points of the frame bear the fit out."""
+    agreement: float
+    """From 0 to 1: how well the outline lies on the edges that are near it."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,18 @@ class ToolFitter:
             unknowns = self._step(points, unknowns, shape, reach, expected, certainty)[0]
             shape = self.shape_of(unknowns)
         points = self._points(shape, _NEAR, 2 * _FOLLOWING_SAMPLES)
+        return self._best(points, unknowns, expected, certainty)
+
+    def challenge(self, fit: Fit, certainty: Array, doubt: Array) -> Fit | None:
+        """A clearly better fit, for an arm that may have slipped, or been taken wrongly."""
+        points, held = self._points(fit.shape, _NEAR, _FOLLOWING_SAMPLES), fit.unknowns
+        holder = self._refine(points, held, fit.shape, [_NEAR], held, certainty)
+        rival = self._best(points, held, held, doubt)
+        return rival if rival.support > holder.support + _CLEAR_LEAD else None
+
+    def _best(self, points: Array, unknowns: Array, expected: Array, certainty: Array) -> Fit:
         starts = [unknowns + depth * np.eye(UNKNOWNS)[2] for depth in _INSERTIONS_TRIED]
-        reaches = [1.5 * _NEAR, 1.5 * _NEAR, _NEAR, _NEAR]
+        reaches = [1.5 * _NEAR, 1.5 * _NEAR, _NEAR]
         fits = [
             self._refine(points, start, self.shape_of(start), reaches, expected, certainty)
             for start in starts
@@ -87,7 +100,10 @@ class ToolFitter:
                 certainty + information + more, certainty @ expected + pull + more_pull
             )
         support = np.sum(np.exp(-((3 * surface.gaps / _NEAR) ** 2) / 2))
-        return Fit(outlined, information + more, shape, support + _POINTS_PER_EDGE * weights.sum())
+        support += _POINTS_PER_EDGE * weights.sum()
+        possible = outline.strengths.max(axis=1) @ outline.noise**-2
+        agreement = weights @ outline.noise**-2 / possible if possible else 1.0
+        return Fit(outlined, information + more, shape, float(support), float(agreement))
 
     def _step(
         self,

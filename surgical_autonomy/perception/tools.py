@@ -29,13 +29,15 @@ _PRIOR = np.diag(
 )
 _WANDER_TRAVEL = np.array([0.1, 0.1, 0.015, 0.4, 0.4, 0.4])
 """After this much travel, a joint's remainder is a new one."""
-_AGEING = 0.0002
+_AGEING = 0.0005
 """The share of the prior that returns with each frame, so that the filter never stops learning."""
 
 _LEAST_PROBES = 4
 _MOST_SEEN_THROUGH = 0.3
 _SURE_WITHIN = 0.0012
 _DOUBTS_TO_RESTART = 3
+_GOOD_AGREEMENT = 0.68
+_FRAMES_BETWEEN_CHALLENGES = 4
 
 
 class ToolTracker:
@@ -46,6 +48,7 @@ class ToolTracker:
         self._joints: Array | None = None
         self._slack = np.zeros(6)
         self._found, self._doubts = False, 0
+        self._unchallenged = 0
 
     def update(self, view: View | None, reading: Reading, pegs: Array) -> tuple[Pose, ToolEstimate]:
         """The tool's corrected pose, and its offset. With no view, the estimate is carried on."""
@@ -87,6 +90,12 @@ class ToolTracker:
         fitter = ToolFitter(view, partial(self._shape, reading), pegs, self._peg_size)
         if self._found:
             fit = fitter.follow(expected, certainty)
+            self._unchallenged += 1
+            if fit.agreement < _GOOD_AGREEMENT and self._unchallenged > _FRAMES_BETWEEN_CHALLENGES:
+                self._unchallenged, loose = 0, errors @ _PRIOR @ errors.T
+                rival = fitter.challenge(fit, certainty, doubt := np.linalg.inv(loose))
+                if rival:
+                    fit, self._covariance, spread, certainty = rival, _PRIOR, loose, doubt
         else:
             fit = fitter.search(expected, certainty, self._max_correction)
         values, information, shape = fit.unknowns, fit.information, fit.shape
