@@ -25,6 +25,9 @@ task_planner:
   ros__parameters:
     # One action at a time, instead of both arms at once.
     sequential: false
+    # How many of an arm's actions may be sent beyond the first that the camera has yet to confirm.
+    # With 0, each action ends at rest and waits for a frame.
+    look_ahead: 3
     plan_timeout: 10.0
     # How long an action may take, and how long its effect may then take to show.
     action_timeout: 60.0
@@ -53,6 +56,8 @@ arm_controller:
     workspace_margin: 0.015
     workspace_height: 0.1
     max_tracking_error: 0.005
+    # An arm that is seen further than this from where it says that it is holds, uncorrected.
+    max_correction: 0.012
     # The arms hold when their state, the scene or the planner's heartbeat is older than this.
     feedback_timeout: 0.15
     scene_timeout: 0.45

@@ -2,12 +2,13 @@
 
 import math
 from collections import deque
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from surgical_autonomy.control.body import ToolBody, gap
-from surgical_autonomy.control.trajectory import Waypoint
+from surgical_autonomy.control.path import Waypoint
 from surgical_autonomy.task import kinematics
 from surgical_autonomy.task.atoms import ARMS, other_arm
 from surgical_autonomy.task.board import Board
@@ -18,6 +19,8 @@ from surgical_autonomy.task.values import ArmState
 
 _FOLLOWING_DELAY = 0.1
 """How long after a setpoint the arm may still be on its way there."""
+_ROUNDING = 1e-7
+_NO_OFFSET = np.zeros(3)
 
 
 class _Passed(NamedTuple):
@@ -26,7 +29,10 @@ class _Passed(NamedTuple):
 
 
 class Guard:
-    """Each check returns what is wrong, or None."""
+    """Each check returns what is wrong, or None.
+
+    Setpoints are as the arm reckons them. With its `offset` they are where it truly goes.
+    """
 
     def __init__(self, board: Board, robot: Robot, settings: ControllerSettings) -> None:
         self._board, self._robot, self._settings = board, robot, settings
@@ -39,17 +45,19 @@ class Guard:
         self._passed[arm].clear()
         self._passed[arm].extend([_Passed(now, self._hinge_and_tip(rest.pose))] * 2)
 
-    def admit(self, arm: str, setpoint: Waypoint, other: Waypoint, now: float) -> str | None:
-        """Check the next setpoint of a stream, given where the other arm is."""
+    def admit(
+        self, arm: str, setpoint: Waypoint, other: Waypoint, now: float, offset: Array = _NO_OFFSET
+    ) -> str | None:
+        """Check the next setpoint of a stream, given where the other arm truly is."""
         limits, points = self._settings, self._hinge_and_tip(setpoint.pose)
         last, earlier = self._passed[arm][-1].hinge_and_tip, self._passed[arm][-2].hinge_and_tip
-        if problem := self.check_pose(arm, setpoint):
+        if problem := self._check_pose(arm, setpoint, points[1] + offset, last[1] + offset):
             return problem
         if _longest(points - last) * limits.rate > limits.max_speed:
             return f"{arm} would pass {limits.max_speed} m/s"
         if _longest(points - 2 * last + earlier) * limits.rate**2 > limits.max_acceleration:
             return f"{arm} would pass {limits.max_acceleration} m/s²"
-        own = self._bodies[arm].spheres(setpoint.pose, setpoint.jaw)
+        own = self._bodies[arm].spheres(setpoint.shifted(offset).pose, setpoint.jaw)
         if (
             gap(own, self._bodies[other_arm(arm)].spheres(other.pose, other.jaw))
             < limits.min_arm_gap
@@ -58,16 +66,22 @@ class Guard:
         self._passed[arm].append(_Passed(now, points))
         return None
 
-    def check_pose(self, arm: str, setpoint: Waypoint) -> str | None:
-        """The checks that need no history, so that a whole path can pass them before it starts."""
-        tool, limits = self._robot.tool_of(arm), self._settings
-        x, y, z = self._hinge_and_tip(setpoint.pose)[1].tolist()
-        if not math.isfinite(x + y + z + setpoint.jaw):
+    def check_path(self, arm: str, path: list[Waypoint], offset: Array = _NO_OFFSET) -> str | None:
+        """The checks that need no timing, so that a whole path can pass them before it starts."""
+        tips = [self._hinge_and_tip(setpoint.pose)[1] + offset for setpoint in path]
+        checks = map(partial(self._check_pose, arm), path, tips, [tips[0], *tips])
+        return next(filter(None, checks), None)
+
+    def _check_pose(self, arm: str, setpoint: Waypoint, tip: Array, before: Array) -> str | None:
+        """A tool that is out of bounds already may come back, but go no further."""
+        tool = self._robot.tool_of(arm)
+        if not math.isfinite(sum(tip.tolist()) + setpoint.jaw):
             return f"the setpoint of {arm} is not finite"
-        if z < 0:
+        if tip[2] < min(0, before[2] - _ROUNDING):
             return f"{arm} would press the board"
-        inside = self._board.reach[arm].contains(x, y, limits.workspace_margin)
-        if not inside or z > limits.workspace_height:
+        if (outside := self._outside(arm, tip)) and outside > self._outside(
+            arm, before
+        ) + _ROUNDING:
             return f"{arm} would be outside its workspace"
         joints = kinematics.inverse(tool, self._robot.arms[arm].base_from_board @ setpoint.pose)
         bounds = [*tool.joint_limits.items(), ("jaw", tool.jaw_limits)]
@@ -94,6 +108,13 @@ class Guard:
         if not error <= self._settings.max_tracking_error:
             return f"{arm} is {1000 * error:.0f} mm from its setpoint"
         return None
+
+    def _outside(self, arm: str, tip: Array) -> float:
+        """How far the tips are from the arm's workspace."""
+        x, y, z = tip.tolist()
+        reach, margin = self._board.reach[arm], self._settings.workspace_margin
+        beside = max(reach.x[0] - x, x - reach.x[1], reach.y[0] - y, y - reach.y[1]) - margin
+        return float(max(beside, z - self._settings.workspace_height, 0.0))
 
     def _hinge_and_tip(self, pose: Pose) -> Array:
         tip = pose.position + self._robot.tool.jaw_length * pose.rotation[:, 2]

@@ -1,125 +1,95 @@
-"""Jerk-limited motion along straight lines between waypoints, stopping at each."""
+"""Motion along a path that may grow meanwhile, and that may wait or stop anywhere on it."""
 
-import math
-from dataclasses import dataclass
-from itertools import pairwise
+import numpy as np
 
-import ruckig
-from scipy.spatial.transform import Rotation
-
-from surgical_autonomy.task.geometry import Pose, length
+from surgical_autonomy.control.correction import Correction
+from surgical_autonomy.control.path import Path, Waypoint, pose_of
+from surgical_autonomy.control.smoothing import HEADROOM, Smoother
+from surgical_autonomy.task.geometry import Array
 from surgical_autonomy.task.settings import ControllerSettings
 
-_TURN_RAMP_SECONDS = 0.15
-_JAW_RAMP_SECONDS = 0.05
-_TURNING_SHARE = 0.14
-"""The share of the acceleration limit that is kept for the tips' motion round the hinge."""
-_HEADROOM = 0.99
-_NEGLIGIBLE = 1e-9
-_SAMPLE_SPACING = 0.003
-
-
-@dataclass(frozen=True)
-class Waypoint:
-    """A tool pose in the board frame, and a jaw angle."""
-
-    pose: Pose
-    jaw: float
-
-
-class _Segment:
-    """One profile drives position, rotation and jaw together, so the limits hold as norms."""
-
-    def __init__(
-        self, start: Waypoint, end: Waypoint, limits: ControllerSettings, jaw_length: float
-    ) -> None:
-        self._start, self._end = start, end
-        self._shift = end.pose.position - start.pose.position
-        self._turn = Rotation.from_matrix(start.pose.rotation.T @ end.pose.rotation).as_rotvec()
-        angle, opening = length(self._turn) + _NEGLIGIBLE, abs(end.jaw - start.jaw) + _NEGLIGIBLE
-        self.tip_travel = travel = length(self._shift) + angle * jaw_length + _NEGLIGIBLE
-        turning = _TURNING_SHARE * limits.max_acceleration
-        turn_rate = min(limits.max_turn_rate, math.sqrt(turning / jaw_length)) / angle
-        jaw_rate = limits.max_jaw_rate / opening
-        speed = min(limits.max_speed / travel, turn_rate, jaw_rate, limits.rate)
-        acceleration = min(
-            (limits.max_acceleration - turning) / travel,
-            turn_rate / _TURN_RAMP_SECONDS,
-            jaw_rate / _JAW_RAMP_SECONDS,
-            limits.rate**2,
-        )
-        self._input = ruckig.InputParameter(1)
-        self._input.target_position = [1.0]
-        self._input.max_velocity = [_HEADROOM * speed]
-        self._input.max_acceleration = [_HEADROOM * acceleration]
-        self._input.max_jerk = [acceleration * limits.max_jerk / limits.max_acceleration]
-        self.progress = self._elapsed = 0.0
-        self._calculate()
-
-    @property
-    def finished(self) -> bool:
-        return bool(self._elapsed >= self._profile.duration)
-
-    def advance(self, seconds: float) -> None:
-        self._elapsed = min(self._elapsed + seconds, self._profile.duration)
-        (self.progress,), _, _ = self._profile.at_time(self._elapsed)
-
-    def brake(self) -> None:
-        state = self._input
-        now = self._profile.at_time(self._elapsed)
-        state.current_position, state.current_velocity, state.current_acceleration = now
-        state.control_interface = ruckig.ControlInterface.Velocity
-        self._calculate()
-
-    def at(self, progress: float) -> Waypoint:
-        start = self._start.pose
-        rotation = start.rotation @ Rotation.from_rotvec(progress * self._turn).as_matrix()
-        jaw = self._start.jaw + progress * (self._end.jaw - self._start.jaw)
-        return Waypoint(Pose(start.position + progress * self._shift, rotation), jaw)
-
-    def _calculate(self) -> None:
-        # State to state only: Ruckig sends intermediate waypoints to a cloud service.
-        self._profile = ruckig.Trajectory(1)
-        ruckig.Ruckig(1).calculate(self._input, self._profile)
-        self._elapsed = 0.0
+_JAW_OVERLAP_SECONDS = 0.05
+"""A tool sets off so gently that its jaws may still have this long to go."""
+_MAX_UNCORRECTED = 0.0025
+"""With more of a correction still to come, the tool waits for it."""
 
 
 class Trajectory:
+    """Gives setpoints in the board frame, as the arm reckons it: `offset` away from the path."""
+
     def __init__(
-        self, waypoints: list[Waypoint], limits: ControllerSettings, jaw_length: float
+        self, path: Path, limits: ControllerSettings, jaw_length: float, offset: Array
     ) -> None:
-        self._segments = [_Segment(*ends, limits, jaw_length) for ends in pairwise(waypoints)]
-        self._counts = [math.ceil(part.tip_travel / _SAMPLE_SPACING) for part in self._segments]
-        self._index = 0
-        self._braking = False
+        self.path = path
+        """May be replaced by an extension that is the same up to `fixed_until`."""
+        self.correction = Correction(offset, limits)
+        self.offset = offset
+        """The offset that is in the last setpoint."""
+        self.waiting = False
+        """While it is set, the tool and its jaws stay still, or stop as soon as they can."""
+        self.distance = 0.0
+        self._limits = limits
+        self._knot, self._speed, self._jaw = 0, 0.0, path.knots[0].waypoint.jaw
+        self._smoother = Smoother(self._point(), limits, jaw_length)
 
     @property
-    def finished(self) -> bool:
-        last = self._braking or self._index == len(self._segments) - 1
-        return last and self._segments[self._index].finished
+    def fixed_until(self) -> float:
+        return self.distance + self._speed**2 / (2 * self.path.acceleration)
 
     @property
-    def samples_passed(self) -> int:
-        within = int(self._segments[self._index].progress * self._counts[self._index])
-        return sum(self._counts[: self._index]) + within
+    def at_rest(self) -> bool:
+        return self._speed == 0 and self._smoother.at_rest
 
-    def samples(self) -> list[Waypoint]:
-        """Points along the whole path, a few millimetres apart, ends included."""
-        return [self._segments[0].at(0.0)] + [
-            segment.at((step + 1) / count)
-            for segment, count in zip(self._segments, self._counts, strict=True)
-            for step in range(count)
-        ]
+    @property
+    def jaws_moving(self) -> bool:
+        return self._jaw != self._jaw_goal()
+
+    def has_passed(self, knot: int) -> bool:
+        """A rounded corner counts as passed once most of it is behind."""
+        at = self.path.knots[knot]
+        return self._knot >= knot and self.distance >= at.distance + at.rounding / 2
 
     def advance(self, seconds: float) -> Waypoint:
-        if self._segments[self._index].finished and not self.finished:
-            self._index += 1
-        segment = self._segments[self._index]
-        segment.advance(seconds)
-        return segment.at(segment.progress)
+        if not self.waiting:
+            step, goal = self._limits.max_jaw_rate * HEADROOM * seconds, self._jaw_goal()
+            self._jaw = min(max(goal, self._jaw - step), self._jaw + step)
+        self._go_on(seconds)
+        self.correction.advance(stop=self.waiting)
+        smooth = self._smoother.follow(self._point(), seconds)
+        self.offset = smooth[8:]
+        # A moving average of equal numbers may differ from them in the last digit.
+        return Waypoint(pose_of(smooth), round(float(smooth[7]), 12))
 
-    def brake(self) -> None:
-        """Stop on the path, as soon as the limits allow."""
-        if not self._braking:
-            self._braking = True
-            self._segments[self._index].brake()
+    def _point(self) -> Array:
+        point = np.concatenate([self.path.at(self.distance), [self._jaw], self.correction.offset])
+        point[:3] += self.correction.aim - self.correction.offset
+        return point
+
+    def _jaw_goal(self) -> float:
+        ahead = self.path.knots[self._knot + 1 : self._knot + 3] or self.path.knots[-1:]
+        early = ahead[-1].distance - self.distance < ahead[-1].waypoint.lead
+        return ahead[-1 if early else 0].waypoint.jaw
+
+    def _go_on(self, seconds: float) -> None:
+        path, knots = self.path, self.path.knots
+        if self._knot == len(knots) - 1:
+            return
+        knot = knots[self._knot + 1]
+        if knot.distance == knots[self._knot].distance:
+            overlap = _JAW_OVERLAP_SECONDS * self._limits.max_jaw_rate
+            self._knot += abs(self._jaw - knot.waypoint.jaw) <= overlap and not self.waiting
+            return
+        here = self._knot, self.distance
+        if self.waiting or self.correction.left > _MAX_UNCORRECTED:
+            limit = HEADROOM * self._limits.max_acceleration
+            change = path.speed_changes(*here, self._speed, limit)[0]
+        else:
+            change = path.speed_changes(*here, self._speed, path.acceleration)[1]
+        self._speed = min(max(self._speed + change * seconds, 0), path.speed_limit(*here, seconds))
+        self.distance += self._speed * seconds
+        while self.distance >= knot.distance:
+            self._knot += 1
+            if not knot.rounding:
+                self.distance, self._speed = knot.distance, 0.0
+                return
+            knot = knots[self._knot + 1]

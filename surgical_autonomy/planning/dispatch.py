@@ -1,9 +1,9 @@
-"""A plan in progress: which actions may start, given those that have ended."""
+"""A plan in progress: which actions may be sent, and which others each must wait for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from surgical_autonomy.task.atoms import ARMS, Atom, Fluents, other_arm
+from surgical_autonomy.task.atoms import Atom, Fluents, other_arm
 from surgical_autonomy.task.values import Plan
 
 Thing = tuple[str, ...]
@@ -15,9 +15,9 @@ _CENTRE = ("center",)
 @dataclass(frozen=True, eq=False)
 class Job:
     action: Atom
-    things: frozenset[Thing]
+    things: frozenset[Thing] = frozenset()
     """What the action names or changes. Two arms never work on one thing at once."""
-    assumed: Fluents
+    assumed: Fluents = frozenset()
     """Where the plan expects the rings that it involves to be."""
 
     @property
@@ -36,42 +36,63 @@ class Agenda:
         *,
         sequential: bool,
     ) -> None:
-        self._sequential = sequential
         self.unfinished: list[Job] = []
+        self.needs: dict[Job, set[Job]] = {}
+        """The jobs that must end before each one starts."""
         for action in plan.actions:
             after = outcome(fluents, action) or fluents
-            things = frozenset().union(*map(_things, [action, *(fluents ^ after)]))
+            things = frozenset().union(*map(things_in, [action, *(fluents ^ after)]))
             assumed = frozenset(
                 fluent
                 for fluent in fluents
                 if fluent.name in ("on", "in_hand")
-                and (_things(fluent) & things or fluent.args[0] == action.args[0])
+                and (things_in(fluent) & things or fluent.args[0] == action.args[0])
             )
-            self.unfinished.append(Job(action, things, assumed))
+            job = Job(action, things, assumed)
+            self.needs[job] = {
+                early
+                for early in self.unfinished
+                if sequential or early.arm == job.arm or early.things & things
+            }
+            self.unfinished.append(job)
             fluents = after
+        for job in self.unfinished:
+            if job.action.args[1:] == _CENTRE:
+                self._wait_for_receiver(job)
 
-    def ready(self, started: list[Job]) -> list[Job]:
-        """The jobs that may start, besides those that have."""
-        firsts = (next((job for job in self.unfinished if job.arm == arm), None) for arm in ARMS)
-        return [job for job in firsts if job and job not in started and self._may(job, started)]
+    def next_to_send(self, sent: Collection[Job], ahead: int) -> Job | None:
+        """With `ahead` above zero, an arm may have that many jobs that wait for others."""
+        for job in self.unfinished:
+            if job in sent or sum(each.arm == job.arm for each in sent) > ahead:
+                continue
+            needed = self.needs[job].intersection(self.unfinished)
+            if not needed.difference(sent if ahead else ()):
+                return job
+        return None
 
-    def _may(self, job: Job, started: list[Job]) -> bool:
-        index = self.unfinished.index(job)
-        if any(self._sequential or job.things & early.things for early in self.unfinished[:index]):
-            return False
-        if job.action.args[1:] != _CENTRE:
-            return True
-        # A ring that waited at the centre would be in the way of the receiver's other work.
-        others = [each for each in self.unfinished if each.arm == other_arm(job.arm)]
+    def _wait_for_receiver(self, job: Job) -> None:
+        """A ring that waited at the centre would be in the way of the receiver's other work.
+
+        So it sets off only as the receiver begins the last action before it comes for the ring.
+        """
         carried = {thing for thing in job.things if thing[0] == "ring"}
-        receipt = next((i for i, each in enumerate(others) if each.things & carried), 0)
-        later = set(self.unfinished[index:])
-        return all(
-            each in started or (each in later and (self._sequential or each.things & job.things))
-            for each in others[:receipt]
+        others = [each for each in self.unfinished if each.arm == other_arm(job.arm)]
+        later = set(self.unfinished[self.unfinished.index(job) :])
+        receipt = next(
+            (i for i, each in enumerate(others) if each in later and each.things & carried), 0
         )
+        for each in others[: max(receipt - 1, 0)]:
+            if not self._follows(each, job):
+                self.needs[job].add(each)
+
+    def _follows(self, job: Job, earlier: Job) -> bool:
+        found, pending = set(), {job}
+        while pending:
+            found |= pending
+            pending = set().union(*(self.needs[each] for each in pending)) - found
+        return earlier in found
 
 
-def _things(atom: Atom) -> frozenset[Thing]:
+def things_in(atom: Atom) -> frozenset[Thing]:
     words = atom.args if atom.name == "on" else atom.args[1:]
     return frozenset(words[i : i + 2] for i in range(0, len(words), 2))

@@ -42,6 +42,7 @@ class PerceptionSettings(Model):
 
 class PlannerSettings(Model):
     sequential: bool
+    look_ahead: Annotated[int, Field(ge=0, le=8)]
     plan_timeout: Positive
     action_timeout: Positive
     effect_timeout: Positive
@@ -62,6 +63,7 @@ class ControllerSettings(Model):
     workspace_margin: Distance
     workspace_height: Distance
     max_tracking_error: Distance
+    max_correction: Distance
     feedback_timeout: Positive
     scene_timeout: Positive
     heartbeat_timeout: Positive

@@ -41,12 +41,14 @@ class Tick:
 class Episode:
     """Deterministic for a set-up and a scenario. Close it to free the renderer."""
 
-    def __init__(self, setup: Setup, scenario: Scenario) -> None:
+    def __init__(
+        self, setup: Setup, scenario: Scenario, simulation: Simulation | None = None
+    ) -> None:
         board, robot, settings = setup.board, setup.robot, setup.settings
         self.perceiver = Perceiver(board, robot, settings.perception)
         self.executive = Executive(setup.planner(), settings.task_planner, autostart=True)
         self.controller = Controller(board, robot, setup.controller_settings)
-        self.simulation = Simulation(board, robot, settings.simulator, scenario)
+        self.simulation = simulation or Simulation(board, robot, settings.simulator, scenario)
 
     def close(self) -> None:
         self.simulation.close()

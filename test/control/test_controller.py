@@ -6,7 +6,7 @@ import pytest
 from episodes import episode_of, peak_rates, run_until, started
 
 from surgical_autonomy.control.guard import Guard
-from surgical_autonomy.control.trajectory import Waypoint
+from surgical_autonomy.control.path import Waypoint
 from surgical_autonomy.task.atoms import ARMS, Atom
 from surgical_autonomy.task.geometry import Pose
 from surgical_autonomy.task.values import ActionRequest, TaskState, TaskStatus
@@ -172,8 +172,10 @@ def waypoint(setup, arm, *point):
         ((0.03, 0, 0.04), (0.00004, 0.00004, 0), "0.5 m/s²"),
         ((0.03, 0, 0.04), (0.0008, 0.0008, 0), "0.1 m/s"),
         ((0.03, 0, 0.04), (np.nan, 0, 0), "not finite"),
-        ((0.03, 0, 0.0), (0, 0, 0), "press the board"),
-        ((0.09, 0, 0.04), (0, 0, 0), "workspace"),
+        ((0.03, 0, 0.0), (0, 0, -0.00001), "press the board"),
+        ((0.03, 0, 0.0), (0, 0, 0.00001), None),
+        ((0.09, 0, 0.04), (0.00001, 0, 0), "workspace"),
+        ((0.09, 0, 0.04), (-0.00001, 0, 0), None),
         ((-0.018, 0, 0.04), (0, 0, 0), "the other arm"),
     ],
 )
@@ -189,5 +191,5 @@ def test_the_guard_knows_the_joint_limits(setup):
     guard = Guard(setup.board, setup.robot, setup.settings.arm_controller)
     upright = waypoint(setup, "psm1", 0.03, 0, 0.04)
     flipped = upright.pose @ Pose(np.zeros(3), np.diag([1.0, -1.0, -1.0]))
-    assert "wrist_yaw joint" in guard.check_pose("psm1", replace(upright, pose=flipped))
-    assert "jaw joint" in guard.check_pose("psm1", replace(upright, jaw=2.0))
+    assert "wrist_yaw joint" in guard.check_path("psm1", [replace(upright, pose=flipped)])
+    assert "jaw joint" in guard.check_path("psm1", [replace(upright, jaw=2.0)])

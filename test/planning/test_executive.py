@@ -18,25 +18,45 @@ class Stage:
         start = start_observation(setup.board, layout)
         self.fluents, self.rings, self.time = start.fluents, start.rings, 0.0
         self.batches, self.reasons = [], []
-        self.blind = False
+        self.blind = self.blocked = False
+        self.queue, self.succeeded, self.cancelled = [], set(), []
 
     def perform(self, request):
-        self.fluents = self.planner.outcome(self.fluents, request.action)
+        if request.action.name != "park":
+            self.fluents = self.planner.outcome(self.fluents, request.action)
         return ActionState.SUCCEEDED
 
     def play(self, frames=2000):
         for _ in range(frames):
             self.time += 0.1
             if not self.blind:
-                self.executive.observe(Observation(self.time, self.fluents, self.rings))
+                self.executive.observe(
+                    Observation(self.time, self.fluents, self.rings, self.blocked)
+                )
             output = self.executive.step(self.time)
             self.reasons += [plan.reason for plan in output.plans]
-            self.batches += [[str(r.action) for r in output.requests]] if output.requests else []
-            for request in output.requests:
-                if state := self.perform(request):
-                    status = ActionStatus(self.time, request.id, request.action, state, "as told")
-                    self.executive.action_ended(status)
+            self.queue += output.requests
+            self.serve()
         return self.executive.status(self.time)
+
+    def serve(self):
+        """What the controller does: in each frame, the actions that wait for nothing."""
+        for request in list(self.queue):
+            if request.id <= self.executive.status(self.time).withdrawn:
+                self.cancelled.append(str(request.action))
+                self.end(request, ActionState.CANCELLED)
+        due = [each for each in self.queue if self.succeeded.issuperset(each.after)]
+        self.batches += [[str(each.action) for each in due]] if due else []
+        for request in due:
+            self.end(request, self.perform(request))
+
+    def end(self, request, state):
+        self.queue.remove(request)
+        if state is ActionState.SUCCEEDED:
+            self.succeeded.add(request.id)
+        if state:
+            status = ActionStatus(self.time, request.id, request.action, state, "as told")
+            self.executive.action_ended(status)
 
 
 def test_a_plan_runs_on_both_arms_and_counts_its_handovers(setup):
@@ -60,18 +80,21 @@ def test_an_effect_that_never_shows_is_retried_a_bounded_number_of_times(setup):
     stage = Stage(setup, {"red": "grey1"}, max_retries=2)
     stage.perform = lambda _: ActionState.SUCCEEDED
     status = stage.play()
-    assert (status.state, status.cause, len(stage.batches)) == (TaskState.FAILED, "retries", 3)
+    assert (status.state, status.cause, len(stage.reasons)) == (TaskState.FAILED, "retries", 3)
+    assert ["park(psm1)"] in stage.batches, "it looks again before it gives up"
     assert "at(psm1,ring,red) is not true" in status.reason
 
 
-def test_preconditions_are_checked_at_dispatch(setup):
+def test_an_action_that_was_sent_ahead_is_withdrawn_if_the_axioms_cease_to_allow_it(setup):
     stage = Stage(setup, {"red": "grey1"})
     while ["extract(psm1,ring,red)"] not in stage.batches:
         stage.play(1)
     stage.fluents |= start_observation(setup.board, {"blue": "red"}).fluents
     stage.rings |= {"blue"}
     assert stage.play().state is TaskState.SUCCEEDED
-    assert stage.reasons[1] == "the axioms no longer allow move(psm1,peg,red)"
+    assert stage.reasons[1].startswith("move(psm1,peg,red) is no longer allowed: ")
+    assert "blue" in stage.reasons[1]
+    assert stage.cancelled[0] == "move(psm1,peg,red)"
 
 
 def test_no_plan_is_explained(setup):
@@ -125,3 +148,47 @@ def test_an_action_that_never_ends_pauses_the_task(setup):
     status = stage.play(40)
     assert status.state is TaskState.PAUSED
     assert status.reason == "the controller did not end move(psm1,ring,red)"
+
+
+@pytest.mark.parametrize(("look_ahead", "sent"), [(0, 1), (3, 4)])
+def test_no_more_is_sent_ahead_than_the_setting_allows(setup, look_ahead, sent):
+    stage = Stage(setup, {"red": "grey1"}, look_ahead=look_ahead)
+    stage.perform = lambda _: None
+    status = stage.play(10)
+    assert len(stage.queue) + 1 == sent
+    assert [each.after[-1] for each in stage.queue] == list(range(1, sent))
+    assert [str(action) for action in status.running] == ["move(psm1,ring,red)"]
+
+
+def test_a_ring_out_of_reach_ends_the_task_after_the_others_are_placed(setup):
+    stage = Stage(setup, {"red": (0.0, 0.2), "green": "grey1", "blue": "grey2"})
+    status = stage.play(100)
+    assert (status.cause, status.reason) == ("no_plan", "no arm reaches the red ring")
+    assert {Atom.parse(f"on(ring,{ring},peg,{ring})") for ring in ("green", "blue")} < stage.fluents
+
+
+def test_a_ring_that_keeps_failing_does_not_keep_the_others_waiting(setup):
+    stage = Stage(setup, {"red": "grey1", "blue": "grey2"})
+    obey = stage.perform
+    stage.perform = lambda each: ActionState.FAILED if "red" in each.action.args else obey(each)
+    assert stage.play(300).cause == "retries"
+    assert Atom.parse("on(ring,blue,peg,blue)") in stage.fluents
+
+
+def test_nothing_is_concluded_while_the_view_is_blocked(setup):
+    stage = Stage(setup, {"red": "grey1"}, action_timeout=5.0)
+    stage.play(5)
+    stage.blocked = True
+    status = stage.play(30)
+    assert (status.state, status.reason) == ("running", "waiting while something hides the board")
+    stage.blocked = False
+    status = stage.play(30)
+    assert (status.state, status.replans) == (TaskState.SUCCEEDED, 0)
+
+
+def test_a_view_that_stays_blocked_pauses_the_task(setup):
+    stage = Stage(setup, {"red": "grey1"}, action_timeout=5.0)
+    stage.play(5)
+    stage.blocked = True
+    status = stage.play(60)
+    assert (status.state, status.reason) == (TaskState.PAUSED, "something hides the board")
