@@ -97,7 +97,10 @@ class Executive:
             return
         if status.state is ActionState.INTERRUPTED:
             self.pause(status.reason)
-        self._give_up(status.id, f"{status.action} {status.state.value}: {status.reason}")
+        # The reason of one that was cancelled is about another.
+        culprit = status.state is not ActionState.CANCELLED
+        lead = f"{status.action} {status.state.value}: " if culprit else ""
+        self._give_up(status.id, lead + status.reason)
 
     def start(self, now: float, *, single_step: bool = False) -> str | None:
         if self._state not in (TaskState.WAITING, TaskState.PAUSED):

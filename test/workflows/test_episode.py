@@ -48,7 +48,7 @@ def test_a_ring_that_is_moved_during_the_grasp_is_fetched_again(setup):
         put_ring(episode.simulation.world, "red", -0.01, 0.0)
         outcome, reasons = finish(episode)
     assert outcome.success
-    assert reasons[0].startswith("after grasp(psm1,ring,red)")
+    assert "the red ring did not go with psm1" in reasons[0]
     assert outcome.status.handovers == 1
 
 
