@@ -48,7 +48,7 @@ class Surface:
         share = np.count_nonzero(clear) / max(len(pixels), 1)
         covered = np.count_nonzero(~clear) / max(len(pixels), 1)
         limit = _CLEAR_ABOVE if self.blocked else _BLOCKED_BELOW
-        self.blocked = share < limit * self._usual_share or covered > 1 - limit
+        self.blocked = bool(share < limit * self._usual_share or covered > 1 - limit)
         if self.blocked or np.count_nonzero(clear) < _MIN_SAMPLES:
             return view
         self._looks += 1
