@@ -57,7 +57,7 @@ class Interlock:
         known = self._arms[arm]
         known.last_sent = setpoint
         known.expected.append((setpoint.time, _in_tolerances(setpoint)))
-        while known.expected[0][0] < setpoint.time - _ECHO_SECONDS:
+        while len(known.expected) > 1 and known.expected[1][0] < setpoint.time - _ECHO_SECONDS:
             known.expected.popleft()
 
     def add_reported(self, arm: str, setpoint: ArmState) -> None:
