@@ -18,6 +18,7 @@ from surgical_autonomy.task.settings import SimulatorSettings
 WORLD_FILE = "peg_transfer.sdf"
 TICK = 0.01
 STEPS_PER_TICK = 5
+"""DART is slow to undo an overlap: with steps of 5 ms a dropped ring sinks into the board."""
 JAWS = {"upper_jaw": 1, "lower_jaw": -1}
 """The side of the tool's y axis on which each jaw is."""
 JAW_BOX = (0.0016, 0.001)
