@@ -4,6 +4,7 @@ Every row is a new process. The other scripts here go deeper into one feature, b
 """
 
 import argparse
+import compileall
 import json
 import os
 import shlex
@@ -113,6 +114,8 @@ def main():
     if unknown := set(options.features) - set(names):
         parser.error(f"unknown feature {min(unknown)}; expected some of {', '.join(names)}")
     chosen, sizes = options.features or names, [options.size] if options.size else SIZES
+    # As pip does on installing; otherwise each process may have to compile the sources.
+    compileall.compile_dir(HERE.parent / "surgical_autonomy", quiet=1)
     began = time.perf_counter()
     with tempfile.TemporaryDirectory() as temporary:
         work = (options.work or Path(temporary)).resolve()
