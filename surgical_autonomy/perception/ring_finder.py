@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surgical_autonomy.perception.torus import fit_ring
+from surgical_autonomy.perception.torus import fit_ring, lies_flat
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.geometry import Array, Pose, distance_to_circle
 
@@ -10,7 +10,6 @@ _OVERHANG = 0.003
 _NEAR_EXPECTED = 0.004
 _LEAST_POINTS = 25
 _THINGS_TRIED = 4
-_MOST_IN_THE_HOLE = 0.03
 
 
 def find_ring(
@@ -35,7 +34,7 @@ def find_ring(
             break
         own = _one_thing(rest, size.diameter)
         thing, rest = rest[own], rest[~own]
-        if _is_hollow(thing, board) and (pose := fit_ring(thing, size, camera)):
+        if lies_flat(thing, size) and (pose := fit_ring(thing, size, camera)):
             return pose
     return None
 
@@ -47,11 +46,3 @@ def _one_thing(points: Array, diameter: float) -> Array:
         own = np.linalg.norm(points - centre, axis=1) < reach * diameter
         centre = points[own].mean(axis=0)
     return own
-
-
-def _is_hollow(points: Array, board: Board) -> bool:
-    """Whether the points lie all round an empty middle, as a whole ring's do."""
-    size, gaps = board.ring_size, points - points.mean(axis=0)
-    distances = np.linalg.norm(gaps, axis=1)
-    in_the_hole = np.mean(distances < size.hole_radius - size.section / 2)
-    return bool(in_the_hole < _MOST_IN_THE_HOLE and np.median(distances) < size.diameter / 2)

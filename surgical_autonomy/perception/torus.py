@@ -15,6 +15,7 @@ _CONVERGED = 5e-5
 _SECTORS = 24
 _MIN_SECTORS_SEEN = 8
 _MIN_INLIER_SHARE = 0.65
+_CLEAN_SHARE = 0.9
 _DEPTH_NOISE = 0.001
 _DAMPING = np.diag([0.5, 0.5, 0.5, 2, 2])
 """In points. What a short arc leaves open stays as it was guessed."""
@@ -38,6 +39,19 @@ def fit_ring(
         if pose := _settle(_circle(near_line, normal), near, size, camera_position):
             return pose
     return None
+
+
+def lies_flat(points: Array, size: RingSize) -> bool:
+    """A quick and strict test: whether nearly all the points are on most of one level ring."""
+    local = points - _circle(points, UP).position
+    on_ring = np.hypot(np.hypot(local[:, 0], local[:, 1]) - size.radius, local[:, 2])
+    near = on_ring < size.section / 2 + _DEPTH_NOISE
+    return bool(near.mean() > _CLEAN_SHARE) and _sectors_seen(local[near]) > _SECTORS / 2
+
+
+def _sectors_seen(local: Array) -> int:
+    sectors = np.arctan2(local[:, 1], local[:, 0]) / math.tau * _SECTORS % _SECTORS
+    return int(np.count_nonzero(np.bincount(sectors.astype(int)) > 1))
 
 
 def _normal(points: Array) -> Array:
@@ -70,9 +84,7 @@ def _settle(start: Pose, points: Array, size: RingSize, camera_position: Array) 
         if np.abs(step).max() < _CONVERGED:
             break
     inliers = local[gaps < reach]
-    sectors = np.arctan2(inliers[:, 1], inliers[:, 0]) / math.tau * _SECTORS % _SECTORS
-    seen = np.count_nonzero(np.bincount(sectors.astype(int)) > 1)
-    if len(inliers) < _MIN_INLIER_SHARE * len(points) or seen < _MIN_SECTORS_SEEN:
+    if len(inliers) < _MIN_INLIER_SHARE * len(points) or _sectors_seen(inliers) < _MIN_SECTORS_SEEN:
         return None
     normal = pose.rotation[:, 2]
     return Pose(pose.position, frame_with_z(normal if normal @ UP >= 0 else -normal))

@@ -23,6 +23,7 @@ TICK = 0.01
 _STEPS_PER_TICK = 5
 _CAPSULES_PER_RING = 16
 _TOUCHES_ALL, _TOUCHES_NO_TOOL = 9, 8
+_WAKING_SPEED = 0.005
 _HAND_RANGE = 0.4
 """The share of the way from the camera to the board at which a hand blocks the view."""
 
@@ -131,6 +132,8 @@ class World:
         capsules = (model.geom_bodyid == self.rings[ring]) & (model.geom_contype > 0)
         mask = _TOUCHES_NO_TOOL if ungrippable else _TOUCHES_ALL
         model.geom_contype[capsules] = model.geom_conaffinity[capsules] = mask
+        # A ring that was held still would fall asleep in mid-air.
+        self.data.joint(model.body_jntadr[self.rings[ring]]).qvel[2] -= _WAKING_SPEED
 
     def block_view(self, aside: Array | None) -> None:
         """Hold a hand before the camera, aside by those shares of the board, or take it away."""
