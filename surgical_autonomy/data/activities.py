@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from surgical_autonomy.data.recording import Segment
-from surgical_autonomy.task.atoms import ARMS, Atom
+from surgical_autonomy.task.atoms import ARMS, ERRANDS, Atom
 from surgical_autonomy.task.values import ActionState
 
 ACTIVITIES = ("reach", "grasp", "extract", "hand_over", "place")
@@ -49,6 +49,8 @@ class _Context:
 
     def activity(self, action: Atom, outcome: str | None) -> str | None:
         arm, *target = action.args
+        if action.name in ERRANDS:
+            return None
         if action.name == "release":
             return self._release(arm, outcome)
         self._at_peg.discard(arm)

@@ -158,5 +158,5 @@ class Demonstrator:
             case "ring", ring:
                 return self._world.ring_pose(ring).position[:2]
             case "peg", peg:
-                return np.array(self._world.board.pegs[peg].at)
+                return self._world.peg_tops[peg][:2]
         return np.array(self._world.board.center[:2])

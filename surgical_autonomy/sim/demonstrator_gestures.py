@@ -41,10 +41,12 @@ class Gestures:
             case "move", ("ring", ring):
                 return self._reach(ring)
             case "move", ("peg", peg):
-                return self._carry_to(np.array([*self._board.pegs[peg].at, self._safe_height()]))
+                return self._carry_to(np.append(self._world.peg_tops[peg][:2], self._safe_height()))
             case "move", _:
                 scatter = self._random.normal(0, (0.002, 0.004, 0.002)).clip(-0.004, 0.006)
-                return self._carry_to(self._board.center + scatter, turn=0.0)
+                return self._carry_to(
+                    self._world.world_from_board.apply(self._board.center + scatter), turn=0.0
+                )
             case "grasp", ("ring", ring):
                 return self._grasp(ring)
             case "extract", _:
@@ -82,6 +84,9 @@ class Gestures:
         else:
             height = max(self._safe_height(), tube()[2] + 0.009)
             yield from self._travel(Pose(np.append(tube()[:2], height), rotation))
+            yield 0.5 * self.hand.busy_for
+            self.hand.look()
+            yield 0.5 * self.hand.move(Pose(np.append(tube()[:2], height), rotation))
             short = self._random.uniform(0.0045, 0.007) * UP
             yield self._blend() * self.hand.move(Pose(tube() + short, rotation))
         yield 0.6 * self.hand.busy_for
@@ -157,7 +162,7 @@ class Gestures:
     def _roomy_turn(self, centre: Array, ring: str | None) -> float:
         """Any direction from which the tool clears the pegs and other rings, if there is one."""
         board, radius = self._board, self._board.ring_size.radius
-        pegs = np.array([peg.at for peg in board.pegs.values()])
+        pegs = np.array([*self._world.peg_tops.values()])[:, :2]
         rings = [self._world.ring_pose(r).position[:2] for r in self._world.rings if r != ring]
         liked, scores = self._random.normal(0, 0.5), []
         for turn in _TURNS:

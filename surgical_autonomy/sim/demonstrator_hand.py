@@ -52,7 +52,7 @@ class _Stroke:
 
 
 class Hand:
-    """Poses are those of the pinch point, with the tool's rotation, in the board frame."""
+    """Poses are those of the pinch point, with the tool's rotation, in the world frame."""
 
     def __init__(self, arm: str, world: World, manner: Manner, random: np.random.Generator) -> None:
         self._arm, self._world, self._manner, self._random = arm, world, manner, random
@@ -71,8 +71,7 @@ class Hand:
     @property
     def true(self) -> Pose:
         """Where the person sees the gripper, whatever the arm reports."""
-        hinge = self._world.data.body(f"{self._arm} hinge")
-        return Pose(hinge.xpos, hinge.xmat.reshape(3, 3)) @ self._tool_from_pinch
+        return self._world.tool_pose(self._arm) @ self._tool_from_pinch
 
     @property
     def aim(self) -> Pose:

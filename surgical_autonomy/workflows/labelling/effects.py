@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -127,7 +127,8 @@ class _Grip:
         pegs = _spells(frames, (_named(frame, "on", "ring", ring, "peg") for frame in frames))
         found = [
             Effect(atom("move", arm, "peg", s.value) if s.value else extract, ring, s.start, SEEN)
-            for s in pegs[1:]
+            for before, s in pairwise(pegs)
+            if s.value or self._has_risen(before.start, s.start)
         ]
         if (peg := self._landing()) and self._kept and not pegs[-1].value:
             found.append(Effect(atom("move", arm, "peg", peg), ring, frames[-1].time, IMPLIED))
@@ -153,6 +154,11 @@ class _Grip:
 
     def _has_moved(self, time: float) -> bool:
         return length(self._pinch(time) - self._pinch(self.start)) > self._size.radius
+
+    def _has_risen(self, start: float, end: float) -> bool:
+        """A ring that is lowered just beside a peg can seem to be on it for a moment."""
+        heights = self._track.pinch[self._track.index(start) : self._track.index(end) + 1, 2]
+        return bool(heights[-1] - heights.min() > self._size.section)
 
     def _landing(self) -> str | None:
         """The peg that the ring is on, once it has had time to fall."""

@@ -29,7 +29,7 @@ def simulate(dataset: Path, seeds: Iterable[int]) -> None:
 
 
 def varied_setup(seed: int) -> Setup:
-    """The default set-up at another pace, with other travel heights and another handover point."""
+    """The default set-up at another pace, travel height and handover point, maybe unblended."""
     draw = np.random.default_rng(seed).uniform
     setup = Setup.load()
     settings, usual = setup.settings, setup.settings.arm_controller
@@ -39,9 +39,10 @@ def varied_setup(seed: int) -> Setup:
         name: getattr(usual, name) * pace**power * draw(0.8, 1.2)
         for name, power in (powers | {"max_jerk": 3}).items()
     }
+    manner = {"sequential": draw() < 0.25} | ({"look_ahead": 0} if draw() < 0.25 else {})
     changes = {
         "arm_controller": usual.model_copy(update=limits | {"travel_clearance": draw(7e-3, 0.016)}),
-        "task_planner": settings.task_planner.model_copy(update={"sequential": draw() < 0.25}),
+        "task_planner": settings.task_planner.model_copy(update=manner),
     }
     center = (draw(-0.003, 0.003), draw(-0.012, 0.012), draw(0.032, 0.045))
     board = setup.board.model_copy(update={"center": center})
