@@ -32,7 +32,7 @@ with BagWriter(sys.argv[1]) as bag:
 def fluents(text):
     types = typestore().types
     header = types["std_msgs/msg/Header"](types["builtin_interfaces/msg/Time"](1, 2), "board")
-    return typestore().serialize_cdr(types[FLUENTS](header, [text], ["red"]), FLUENTS)
+    return typestore().serialize_cdr(types[FLUENTS](header, [text], ["red"], False), FLUENTS)
 
 
 @pytest.fixture
@@ -97,3 +97,17 @@ def test_all_that_was_flushed_survives(tmp_path, ending):
         times = [nanoseconds for _, nanoseconds, _ in reader.messages()]
         assert times[:flushed] == list(range(1, flushed + 1))
         assert reader.loss.messages is None
+
+
+def test_a_long_recording_is_split_into_files_that_read_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("surgical_autonomy.data.bag_writer.FLUSHES_A_FILE", 3)
+    with BagWriter(tmp_path / "run") as writer:
+        writer.add_topic("/fluents", FLUENTS)
+        for time in range(6):
+            writer.write("/fluents", time, fluents(str(time)))
+            writer.flush()
+    assert sorted(path.stem for path in writer.folder.glob("*.mcap")) == ["run_0", "run_1", "run_2"]
+    with BagReader(writer.folder) as ours, AnyReader([writer.folder]) as theirs:
+        assert [time for _, time, _ in ours.messages()] == list(range(6))
+        assert [time for _, time, _ in theirs.messages()] == list(range(6))
+        assert (ours.loss, theirs.message_count) == (None, 6)

@@ -14,7 +14,7 @@ from surgical_autonomy.sim.simulation import SETTLING_SECONDS, Simulation
 from surgical_autonomy.task.layout import Scenario, start_observation
 from surgical_autonomy.task.names import SIMULATED_NAMESPACE
 from surgical_autonomy.task.values import CameraFrame, Score
-from surgical_autonomy.workflows.recording import Recording, describe_run
+from surgical_autonomy.workflows.recording import FLUSH_SECONDS, Recording, describe_run
 from surgical_autonomy.workflows.setup import Setup
 
 
@@ -55,13 +55,16 @@ def record_demonstration(
         with closing(recording.bag):
             entries = describe_run(setup, scenario, "observe")
             recording.begin(0.0, entries | {"demonstrator": "simulated"})
+            flushed_at = 0.0
             for frame in demonstration.ticks():
                 write = partial(recording.write, world.time)
                 for name, arm in recording.arms.items():
                     arm.measured.send(write, world.measured(name))
+                if world.time - flushed_at >= FLUSH_SECONDS:
+                    flushed_at = world.time
+                    recording.bag.flush()
                 if frame:
                     recording.camera.send(write, frame)
-                    recording.bag.flush()
                     if progress:
                         total = len(demonstration.plan.actions)
                         progress(total - person.actions_left, total)
