@@ -58,10 +58,8 @@ class Guard:
         if _longest(points - 2 * last + earlier) * limits.rate**2 > limits.max_acceleration:
             return f"{arm} would pass {limits.max_acceleration} m/s²"
         own = self._bodies[arm].spheres(setpoint.shifted(offset).pose, setpoint.jaw)
-        if (
-            gap(own, self._bodies[other_arm(arm)].spheres(other.pose, other.jaw))
-            < limits.min_arm_gap
-        ):
+        others = self._bodies[other_arm(arm)].spheres(other.pose, other.jaw)
+        if gap(own, others) < limits.min_arm_gap:
             return f"{arm} would come within {1000 * limits.min_arm_gap:g} mm of the other arm"
         self._passed[arm].append(_Passed(now, points))
         return None
@@ -79,9 +77,8 @@ class Guard:
             return f"the setpoint of {arm} is not finite"
         if tip[2] < min(0, before[2] - _ROUNDING):
             return f"{arm} would press the board"
-        if (outside := self._outside(arm, tip)) and outside > self._outside(
-            arm, before
-        ) + _ROUNDING:
+        outside = self._outside(arm, tip)
+        if outside and outside > self._outside(arm, before) + _ROUNDING:
             return f"{arm} would be outside its workspace"
         joints = kinematics.inverse(tool, self._robot.arms[arm].base_from_board @ setpoint.pose)
         bounds = [*tool.joint_limits.items(), ("jaw", tool.jaw_limits)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surgical_autonomy.task.geometry import Array, Pose, length
+from surgical_autonomy.task.geometry import Array, Pose, length, unit
 from surgical_autonomy.task.settings import ControllerSettings
 
 _SPEED_SHARE = 0.97
@@ -172,7 +172,14 @@ class Path:
 
 
 def pose_of(point: Array) -> Pose:
-    return Pose.from_quaternion(point[:3], point[3:7])
+    """SciPy's conversion would cost a quarter of the controller's time."""
+    x, y, z, w = unit(point[3:7]).tolist()
+    rotation = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    return Pose(point[:3], np.array(rotation))
 
 
 def _point(pose: Pose) -> Array:

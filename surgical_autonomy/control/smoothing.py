@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from surgical_autonomy.control.path import pose_of
 from surgical_autonomy.task.geometry import Array, length
 from surgical_autonomy.task.settings import ControllerSettings
 
@@ -54,9 +55,7 @@ class Smoother:
 
     def _lever_of(self, point: Array) -> Array:
         """From the hinge to the tips."""
-        x, y, z, w = point[3:7].tolist()
-        along = [2 * (x * z + y * w), 2 * (y * z - x * w), w * w + z * z - x * x - y * y]
-        return np.array(along) * (self._jaw_length / (x * x + y * y + z * z + w * w))
+        return self._jaw_length * pose_of(point).rotation[:, 2]
 
 
 def smoothing_delay(limits: ControllerSettings) -> float:
