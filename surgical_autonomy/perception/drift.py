@@ -62,10 +62,9 @@ class DriftMonitor:
     def _look(self, view: View) -> None:
         pose = self._locate(view)
         if pose is not None:
-            self._last = pose
             moved = max(map(self.distance, [pose, (self._first or pose).inverse() @ pose]))
             if moved <= LIMIT:
-                self._first = self._first or pose
+                self._first, self._last = self._first or pose, pose
                 self._suspicions = 0
                 return
             extent = f"by {1000 * moved:.0f} mm"

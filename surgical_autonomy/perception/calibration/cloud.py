@@ -43,8 +43,10 @@ class Cloud(NamedTuple):
 
 def averaged(frames: Sequence[CameraFrame]) -> CameraFrame:
     """One frame of a still scene, with less noise and finer than whole millimetres."""
-    whole = slice(None)
-    depths = np.array([View(frame, UNMOVED).depth_at(whole, whole) for frame in frames], np.float32)
+    rows, columns = np.indices(frames[0].depth.shape, sparse=True)
+    depths = np.array(
+        [View(frame, UNMOVED).depth_at(columns, rows) for frame in frames], np.float32
+    )
     depths[depths <= 0] = np.nan
     counts = np.isfinite(depths).sum(axis=0)
     middle = np.take_along_axis(np.sort(depths, axis=0), counts[None] // 2, axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 import pydantic
 from scipy.spatial.transform import Rotation
 
-from surgical_autonomy.task.files import Document, Model, Number
+from surgical_autonomy.task.files import Document, Model, Number, read_text
 from surgical_autonomy.task.geometry import Pose, length
 from surgical_autonomy.task.robot import Placement
 
@@ -31,7 +31,8 @@ class _Matrix(Model):
 
 def load_hand_eye(path: Path) -> Pose:
     """From dvrk_camera_registration's JSON, a 4 by 4 `transform`, or a position and quaternion."""
-    document = Document.read(path)
+    # JSON may be indented with tabs, which YAML forbids.
+    document = Document.parse(read_text(path).expandtabs(), str(path))
     for key in {"base-frame", "base_frame"} & document.data.keys():
         if isinstance(inner := document.data[key], dict):
             lines = {place[1:]: line for place, line in document.lines.items() if key in place}

@@ -1,5 +1,6 @@
 """All checks, in an order that puts a cause before its effects."""
 
+from collections.abc import Callable
 from functools import partial
 
 from surgical_autonomy.task.values import Check
@@ -15,7 +16,7 @@ from surgical_autonomy.workflows.setup import Setup
 def input_checks(survey: Survey, setup: Setup) -> list[Check]:
     """Those that need no calibration, and so must pass before one is made."""
     camera, arms = CameraChecks(survey, setup), ArmChecks(survey, setup)
-    checks = {
+    checks: dict[str, Callable[[], str]] = {
         **{f"{name} state": partial(arms.state, name) for name in setup.robot.arms},
         "frames": arms.frames,
         "depth alignment": camera.alignment,
