@@ -22,6 +22,8 @@ class ActionExample:
     fluents: Fluents
     penalty: int | None
     place: str
+    story: str = ""
+    """What happened, in a sentence for the axiom file."""
 
     @cached_property
     def for_learner(self) -> Example:
@@ -53,7 +55,10 @@ def _examples(step: Step, name: str, penalty: int | None) -> Iterator[ActionExam
     if step.action and step.outcome == "succeeded":
         yield ActionExample(name, True, step.action, step.fluents, penalty, step.place)
     for number, action in enumerate(dict.fromkeys(step.cannot), 1):
-        yield ActionExample(f"{name}_no{number}", False, action, step.fluents, penalty, step.place)
+        story = f"{action} cannot be done at step {' of '.join(name.rsplit('_', 1)[::-1])}"
+        yield ActionExample(
+            f"{name}_no{number}", False, action, step.fluents, penalty, step.place, story
+        )
 
 
 def _check_known(atoms: Iterable[Atom], known: frozenset[Atom], kind: str, place: str) -> None:

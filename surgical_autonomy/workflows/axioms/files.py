@@ -2,13 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from surgical_autonomy.learning import syntax
 from surgical_autonomy.planning.syntax import VERSION
 
 _NEEDED_BY = re.compile(r"^% Needed by: (.*(?:\n%   .*)*)\s*\Z", re.M)
+_STORY = re.compile(r"^% (\w+_(?:no)?\d+): (.*(?:\n%   .*)*)", re.M)
 _PREDICATE = re.compile(r"\b([a-z]\w*)\s*(?:\([^()]*\))?")
 
 
@@ -50,6 +51,12 @@ def read_axioms(program: str) -> list[Axiom]:
     return axioms
 
 
+def read_stories(program: str) -> dict[str, str]:
+    """What the file says of each example that it names."""
+    found = _STORY.findall("\n".join(program.splitlines()))
+    return {name: " ".join(text.replace("\n%", "").split()) for name, text in found}
+
+
 def helpers_for(axioms: Iterable[Axiom], helpers: Sequence[Axiom]) -> list[Axiom]:
     """The helpers that these rules use, directly or not."""
     used: set[str] = set()
@@ -61,12 +68,17 @@ def helpers_for(axioms: Iterable[Axiom], helpers: Sequence[Axiom]) -> list[Axiom
     return [each for each in helpers if each.helper in used]
 
 
-def format_axioms(notes: Iterable[str], axioms: Iterable[Axiom]) -> str:
+def format_axioms(
+    notes: Iterable[str], axioms: Sequence[Axiom], stories: Mapping[str, str] | None = None
+) -> str:
+    """The file ends with the stories of the examples that its rules name."""
     parts = [f"% version: {VERSION}", *map(_comment, notes)]
     for axiom in axioms:
         needed = [_comment(f"Needed by: {', '.join(axiom.needed_by)}")] if axiom.needed_by else []
         parts += ["", *needed, axiom.text]
-    return "\n".join(parts) + "\n"
+    named = {name for axiom in axioms for name in axiom.needed_by}
+    told = [_comment(f"{name}: {text}") for name, text in (stories or {}).items() if name in named]
+    return "\n".join([*parts, *(["", *told] if told else [])]) + "\n"
 
 
 def _comment(text: str) -> str:

@@ -16,7 +16,13 @@ from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.workflows.axioms.bias import Bias
 from surgical_autonomy.workflows.axioms.examples import ActionExample, examples_of
 from surgical_autonomy.workflows.axioms.executions import Execution
-from surgical_autonomy.workflows.axioms.files import Axiom, format_axioms, helpers_for, read_axioms
+from surgical_autonomy.workflows.axioms.files import (
+    Axiom,
+    format_axioms,
+    helpers_for,
+    read_axioms,
+    read_stories,
+)
 from surgical_autonomy.workflows.axioms.prior import Prior
 
 
@@ -47,7 +53,7 @@ class Learned:
 
 
 class Induction:
-    """Reads and checks all its input when it is made."""
+    """Reads and checks all its input when it is made. `examples` add to the executions' own."""
 
     def __init__(
         self,
@@ -59,6 +65,7 @@ class Induction:
         domain: Path | None = None,
         goal: Path | None = None,
         penalty: int | None = None,
+        examples: Iterable[ActionExample] = (),
     ) -> None:
         self._board, self._bias = board, bias or Bias()
         self._rules_with = partial(rules_with, domain=domain, goal=goal)
@@ -66,15 +73,17 @@ class Induction:
         self._bias.check_words(physics.fluents, physics.actions)
         self._notes: list[str] = []
         self._examples: dict[str, list[ActionExample]] = defaultdict(list)
-        if not (examples := examples_of(executions, physics, penalty)):
+        if not (examples := [*examples_of(executions, physics, penalty), *examples]):
             raise InputError("there are no examples: no action succeeded, and none is ruled out")
         self._sort_examples(examples, physics)
 
         known: list[Axiom] = []
+        self._stories = {each.name: each.story for each in examples if each.story}
         if prior:
             rules = load_rules(prior, domain=domain, goal=goal)
             Transitions(board, rules)  # Refuses names that the board lacks.
             known = read_axioms(rules.axioms)
+            self._stories = read_stories(rules.axioms) | self._stories
         self._prior = Prior(board, known, self._bias.helpers)
         self._prior.withdraw(self._prior.too_strict(chain(*self._examples.values())))
 
@@ -149,7 +158,8 @@ class Induction:
             f"{'the least possible' if proven else 'NOT proven to be the least'}."
         )
         lost = [f"Not covered: {', '.join(each.name for each in uncovered)}"] if uncovered else []
-        program = format_axioms([heading, *lost, *self._notes, *self._prior.notes], axioms)
+        notes = [heading, *lost, *self._notes, *self._prior.notes]
+        program = format_axioms(notes, axioms, self._stories)
         learned = Learned(actions, axioms, program, score, uncovered, self._warnings(actions))
         if proven:
             rules = self._rules_with(program, f"the axioms learned with {self._bias.source}")

@@ -1,0 +1,1 @@
+"""Learns the axioms from the robot's own trials in the simulator."""

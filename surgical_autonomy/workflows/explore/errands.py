@@ -1,0 +1,139 @@
+"""Finds the disagreements that matter to a plan.
+
+An errand is to take one ring to a free peg, from any state that work on the other rings has left.
+Every plan is made of errands. Each is planned as if all were possible that some hypothesis allows,
+so a disputed step matters just if it lies on one of the shortest of those plans.
+"""
+
+import contextlib
+import functools
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from surgical_autonomy.planning.ring_graph import ring_named
+from surgical_autonomy.planning.transitions import Transitions
+from surgical_autonomy.task.atoms import ARMS, Atom, Fluents, atom
+from surgical_autonomy.task.board import Board
+from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.layout import load_layout, start_observation
+from surgical_autonomy.workflows.explore.rivals import Verdict
+
+_CHANCE_OF_FRESH_SCENE = 0.2
+_CHANCE_OF_FEWER_RINGS = 0.25
+_CHANCE_OF_MISSED_GRASP = 0.15
+_SCENES = ("random", "random", "random", "scattered", "occupied")
+
+
+class Attempt(NamedTuple):
+    state: Fluents
+    action: Atom
+
+
+Judge = Callable[[Attempt], Verdict]
+
+
+class Errand(NamedTuple):
+    start: Fluents
+    ring: str
+    peg: str
+
+
+class Errands:
+    def __init__(self, board: Board, domain: Transitions, chance: random.Random) -> None:
+        self._board, self._chance = board, chance
+        self._successors = functools.cache(domain.successors)
+        self._options = functools.cache(self._handling)
+        self._errands: list[Errand] = []
+
+    def add(self, count: int, verdict: Judge) -> None:
+        """Most new errands start midway through an earlier one."""
+        plans = (self._steps(errand, verdict) for errand in self._errands)
+        reached = [list(dict.fromkeys(step.state for step in steps)) for steps in plans]
+        reached = [states for states in reached if states]
+        for _ in range(count):
+            if reached and self._chance.random() > _CHANCE_OF_FRESH_SCENE:
+                state = self._chance.choice(self._chance.choice(reached))
+            else:
+                state = self._fresh_scene()
+            if self._chance.random() < _CHANCE_OF_MISSED_GRASP:
+                state = _after_missed_grasp(state, self._chance.choice(ARMS))
+            ring = self._chance.choice(sorted(filter(None, set(map(ring_named, state)))))
+            taken = {fluent.args[3] for fluent in state if fluent.name == "on"}
+            if free := [peg for peg in self._board.pegs if peg not in taken]:
+                self._errands.append(Errand(state, ring, self._chance.choice(free)))
+
+    def steps(self, verdict: Judge) -> list[Attempt]:
+        """Each step of each errand's shortest plans, up to the first that is in dispute."""
+        steps = (step for errand in self._errands for step in self._steps(errand, verdict))
+        return list(dict.fromkeys(steps))
+
+    def _steps(self, errand: Errand, verdict: Judge) -> Iterator[Attempt]:
+        onward = self._shortest_plans(errand, verdict)
+        pending = [errand.start]
+        while pending:
+            state = pending.pop()
+            for action, after in onward.pop(state, ()):
+                yield (step := Attempt(state, action))
+                if verdict(step) is Verdict.POSSIBLE:
+                    pending.append(after)
+
+    def _shortest_plans(
+        self, errand: Errand, verdict: Judge
+    ) -> dict[Fluents, list[tuple[Atom, Fluents]]]:
+        """Breadth first. For each state on a shortest plan, the steps that stay on one."""
+        start, ring, peg = errand
+        placed, held = atom("on", "ring", ring, "peg", peg), _holding(ring)
+        ways_in: dict[Fluents, list[Attempt]] = {start: []}
+        layer, ends = [start], list[Fluents]()
+        while layer and not ends:
+            following = defaultdict(list)
+            for state in layer:
+                for step, after in self._options(state, ring):
+                    if after not in ways_in and verdict(step) is not Verdict.IMPOSSIBLE:
+                        following[after].append(step)
+            ways_in.update(following)
+            layer = list(following)
+            ends = [state for state in layer if placed in state and state.isdisjoint(held.values())]
+        onward = defaultdict(list)
+        while ends:
+            after = ends.pop()
+            for state, action in ways_in.pop(after, ()):
+                onward[state].append((action, after))
+                ends.append(state)
+        return onward
+
+    def _handling(self, state: Fluents, ring: str) -> list[tuple[Attempt, Fluents]]:
+        """What the domain lets the arms do to a ring, or to open jaws that are shut on nothing."""
+        holders = {arm for arm, fluent in _holding(ring).items() if fluent in state}
+        busy = {fluent.args[0] for fluent in state if fluent.name == "in_hand"}
+
+        def handles(action: Atom) -> bool:
+            if named := ring_named(action):
+                return named == ring
+            arm = action.args[0]
+            return arm in holders or (action.name == "release" and arm not in busy)
+
+        steps = self._successors(state)
+        return [(Attempt(state, x), after) for x, after in steps if handles(x) and after != state]
+
+    def _fresh_scene(self) -> Fluents:
+        seed = self._chance.randrange(2**32)
+        layout = load_layout("random", self._board, seed)
+        with contextlib.suppress(InputError):
+            layout = load_layout(self._chance.choice(_SCENES), self._board, seed)
+        if self._chance.random() < _CHANCE_OF_FEWER_RINGS:
+            kept = self._chance.sample(list(layout), self._chance.randint(1, len(layout)))
+            layout = {ring: layout[ring] for ring in kept}
+        return start_observation(self._board, layout).fluents
+
+
+def _holding(ring: str) -> dict[str, Atom]:
+    return {arm: atom("in_hand", arm, "ring", ring) for arm in ARMS}
+
+
+def _after_missed_grasp(state: Fluents, arm: str) -> Fluents:
+    closed = atom("closed_gripper", arm)
+    near = {each for each in state if each.name == "at" and each.args[0] == arm}
+    return state if closed in state else (state - near) | {closed}

@@ -1,0 +1,120 @@
+"""Tries what the hypotheses disagree on, until nothing is in dispute that matters to a plan."""
+
+import functools
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from surgical_autonomy.planning.planner import NoPlanError, Planner, PlanTimeoutError
+from surgical_autonomy.planning.rules import Rules, unrestricted_rules
+from surgical_autonomy.planning.transitions import Transitions
+from surgical_autonomy.task.layout import load_layout, start_observation
+from surgical_autonomy.workflows.axioms.checks import sample_scenes
+from surgical_autonomy.workflows.axioms.executions import Execution
+from surgical_autonomy.workflows.axioms.induction import Learned
+from surgical_autonomy.workflows.explore.errands import Attempt, Errands
+from surgical_autonomy.workflows.explore.evidence import Evidence
+from surgical_autonomy.workflows.explore.rivals import Verdict
+from surgical_autonomy.workflows.explore.trials import Laboratory, Trial
+from surgical_autonomy.workflows.setup import Setup
+
+ERRANDS_PER_ROUND = 30
+CLOSING_SCENES = 40
+PLANNING_SECONDS = 10.0
+
+
+class Exploration:
+    """Run through `trials()`. Then `learned` holds the axioms, and `unsolved` any doubt of them."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        executions: Sequence[Execution] = (),
+        *,
+        prior: Path | None = None,
+        seed: int = 0,
+        laboratory: Callable[[Attempt], Trial | None] | None = None,
+    ) -> None:
+        self._board = board = setup.board
+        self._domain = Transitions(board, unrestricted_rules())
+        self._laboratory = laboratory or Laboratory(setup, self._domain, seed)
+        self._chance = random.Random(seed)
+        self._errands = Errands(board, self._domain, self._chance)
+        self._set_aside: set[Attempt] = set()
+        self.evidence = Evidence(board, self._domain, executions, prior)
+        self.learned: Learned | None = None
+        self.unsolved: dict[str, str] = {}
+        """The scenes that the axioms give no plan for, each with the reason."""
+        self.not_staged: list[Attempt] = []
+
+    def trials(self) -> Iterator[Trial]:
+        """Each trial as it ends."""
+        disputed = True
+        while disputed:
+            self._errands.add(ERRANDS_PER_ROUND, self._verdict)
+            before = len(self.evidence.trials)
+            yield from self._settle()
+            disputed = len(self.evidence.trials) > before
+        while True:
+            self.learned = self.evidence.learn()
+            if not (rules := self.learned.rules) or not (doubt := next(self._doubts(rules), None)):
+                return
+            self._set_aside.add(doubt)
+            yield from self._try(doubt)
+            yield from self._settle()
+
+    def _settle(self) -> Iterator[Trial]:
+        """Likely successes go first, since they also rule out explanations of the failures."""
+        while disputed := self._disputed(self._errands.steps(self._verdict)):
+            yield from self._try(max(disputed, key=self.evidence.opinion))
+
+    def _try(self, attempt: Attempt) -> Iterator[Trial]:
+        if trial := self._laboratory(attempt):
+            self.evidence.add(trial)
+            yield trial
+        else:
+            self.not_staged.append(attempt)
+            self._set_aside.add(attempt)
+
+    def _verdict(self, attempt: Attempt) -> Verdict:
+        return self.evidence.opinion(attempt).verdict
+
+    def _disputed(self, attempts: Iterable[Attempt]) -> list[Attempt]:
+        unsure = (each for each in attempts if self._verdict(each) is not Verdict.POSSIBLE)
+        return [each for each in unsure if each not in self._set_aside]
+
+    def _doubts(self, rules: Rules) -> Iterator[Attempt]:
+        """The learner's own choice among the hypotheses has to agree with the rest on its plans."""
+        axioms = Transitions(self._board, rules)
+
+        @functools.cache
+        def allowed(attempt: Attempt) -> bool:
+            return axioms.after(attempt.state, (attempt.action,)) is not None
+
+        def verdict(attempt: Attempt) -> Verdict:
+            if not allowed(self.evidence.first_like(attempt)):
+                return Verdict.IMPOSSIBLE
+            return max(self._verdict(attempt), Verdict.UNTRIED)
+
+        for step in self._errands.steps(self._verdict):
+            if step not in self._set_aside and not allowed(step):
+                yield step
+        yield from self._disputed(self._errands.steps(verdict))
+        yield from self._disputed(self._planned_steps(rules))
+
+    def _planned_steps(self, rules: Rules) -> Iterator[Attempt]:
+        board, scenes = self._board, sample_scenes(self._board)
+        for seed in self._chance.sample(range(10**6), CLOSING_SCENES):
+            layout = load_layout("random", board, seed)
+            scenes[f"random --seed {seed}"] = start_observation(board, layout)
+        planner, self.unsolved = Planner(board, rules, PLANNING_SECONDS), {}
+        for name, start in scenes.items():
+            try:
+                plan = planner.plan(start)
+            except (NoPlanError, PlanTimeoutError) as error:
+                self.unsolved[name] = str(error)
+                return
+            state = start.fluents
+            for step in plan.steps:
+                yield from (Attempt(state, action) for action in step)
+                state = self._domain.after(state, step) or state
