@@ -47,6 +47,8 @@ class Learned:
     score: int | None
     uncovered: list[ActionExample]
     warnings: list[str]
+    notes: list[str]
+    """Those of the warnings that say what was left out or withdrawn."""
     rules: Rules | None = None
     invalid: list[ActionExample] = field(default_factory=list)
     """Examples that had to be covered, but on which the planner disagrees."""
@@ -158,9 +160,11 @@ class Induction:
             f"{'the least possible' if proven else 'NOT proven to be the least'}."
         )
         lost = [f"Not covered: {', '.join(each.name for each in uncovered)}"] if uncovered else []
-        notes = [heading, *lost, *self._notes, *self._prior.notes]
-        program = format_axioms(notes, axioms, self._stories)
-        learned = Learned(actions, axioms, program, score, uncovered, self._warnings(actions))
+        notes = [*self._notes, *self._prior.notes]
+        program = format_axioms([heading, *lost, *notes], axioms, self._stories)
+        learned = Learned(
+            actions, axioms, program, score, uncovered, self._warnings(actions), notes
+        )
         if proven:
             rules = self._rules_with(program, f"the axioms learned with {self._bias.source}")
             learned.invalid = self._disagreements(rules, examples, missed)

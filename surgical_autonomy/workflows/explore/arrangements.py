@@ -28,6 +28,7 @@ _HOVER_SECTIONS = 3
 class Arranger:
     def __init__(self, board: Board, robot: Robot, chance: random.Random) -> None:
         self._board, self._robot, self._chance = board, robot, chance
+        self._hover_height = board.peg_size.height + _HOVER_SECTIONS * board.ring_size.section
 
     def hardest(self, attempt: Attempt) -> tuple[Attempt, Arrangement] | None:
         """Of the arrangements that no rule could tell apart, one with the farthest way to go.
@@ -36,7 +37,7 @@ class Arranger:
         all of them. The attempt comes back with its pegs renamed to suit.
         """
         variants = (self._with_pegs_swapped(attempt) for _ in range(_DRAWS))
-        drawn = [(each, places) for each in variants if (places := self._places(each.state))]
+        drawn = [(each, places) for each in variants if (places := self._places(each))]
         if not drawn:
             return None
         attempt, (lying, aloft) = max(drawn, key=lambda each: self._stretch(each[0], *each[1]))
@@ -56,8 +57,8 @@ class Arranger:
 
         return Attempt(frozenset(map(renamed, attempt.state)), renamed(attempt.action))
 
-    def _places(self, state: Fluents) -> tuple[Layout, dict[str, Array]] | None:
-        board = self._board
+    def _places(self, attempt: Attempt) -> tuple[Layout, dict[str, Array]] | None:
+        board, (state, action) = self._board, attempt
         lying: Layout = {f.args[1]: f.args[3] for f in sorted(state) if f.name == "on"}
         aloft = {}
         for ring in board.rings:
@@ -67,18 +68,20 @@ class Arranger:
             arms = holders or [a for a in ARMS if atom("reachable", a, "ring", ring) in state]
             if holders and (spot := self._spot(state, holders[0])) is not None:
                 aloft[ring] = spot
-            elif place := self._on_base(lying, ring, arms):
-                lying[ring] = place
-            else:
+            elif not (place := self._on_base(lying, ring, arms)):
                 return None
+            elif [action] == [atom("release", arm) for arm in holders]:
+                # No fluent says whether a ring that is held elsewhere has left the base.
+                aloft[ring] = np.array([*place, self._hover_height])
+            else:
+                lying[ring] = place
         return lying, aloft
 
     def _spot(self, state: Fluents, arm: str) -> Array | None:
         """The centre, or the point over the peg, that an arm is at."""
         if atom("at", arm, "center") in state:
             return np.array(self._board.center)
-        height = self._board.peg_size.height + _HOVER_SECTIONS * self._board.ring_size.section
-        pegs = self._board.pegs.items()
+        height, pegs = self._hover_height, self._board.pegs.items()
         over = (
             np.array([*peg.at, height]) for n, peg in pegs if atom("at", arm, "peg", n) in state
         )

@@ -1,7 +1,7 @@
 """Every condition that might forbid an action, and which of them hold in a state.
 
 A condition is the body of a constraint: up to three fluents, true or false, about the action's own
-arm, ring and peg, the other arm, and one more ring and peg. Sets of them are the bits of an integer.
+arm, ring and peg, the other arm, and one more ring and peg. A set of them is an integer's bits.
 """
 
 import functools
@@ -10,6 +10,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surgical_autonomy.learning.bits import ones, pack
 from surgical_autonomy.task.atoms import Atom, Fluents, other_arm
@@ -20,6 +21,7 @@ MAX_LENGTH = 3
 _ARM, _OTHER_ARM = "A", "B"
 _OWN = {"ring": "C", "peg": "P"}
 _MORE = {"ring": "D", "peg": "Q"}
+_ANY = "_"
 
 
 class _Literal(NamedTuple):
@@ -45,6 +47,7 @@ class Conditions:
         self._fluents = sorted(
             {each for fluent in fluents for each in _renamed(fluent, [_ARM, _OTHER_ARM], names)}
         )
+        self._fluents += sorted(filter(None, (_anonymous(f, kind) for f in self._fluents)))
         bodies = sorted(_bodies(self._fluents, kind), key=_length)
         lengths = np.array([_length(body) for body in bodies])
         self.all = (1 << len(bodies)) - 1
@@ -63,7 +66,7 @@ class Conditions:
     def holding(self, state: Fluents, action: Atom) -> int:
         """The conditions that hold for some choice of the further ring and peg."""
         bits = self._bits_of(action)
-        rows = np.sum([bits[fluent] for fluent in state if fluent in bits], axis=0, dtype=int)
+        rows = np.bitwise_or.reduce([bits[fluent] for fluent in state if fluent in bits])
         held = 0
         for row in set(rows.tolist()):
             held |= self._met_by(row)
@@ -73,7 +76,7 @@ class Conditions:
         """Those that are not another of them with literals added."""
         return sum(1 << index for index in ones(among) if not self._parts[index] & among)
 
-    def _bits_by_fluent(self, action: Atom) -> dict[Atom, list[int]]:
+    def _bits_by_fluent(self, action: Atom) -> dict[Atom, NDArray[np.int64]]:
         """For each choice of ring and peg, the lifted fluents that a ground one stands for."""
         names = dict(zip(self._kind.args, action.args, strict=True))
         names[_OTHER_ARM] = other_arm(names[_ARM])
@@ -81,9 +84,11 @@ class Conditions:
         for place, choice in enumerate(self._choices):
             names.update(zip(_MORE.values(), choice, strict=True))
             for index, (name, args) in enumerate(self._fluents):
-                ground = Atom(name, tuple(names.get(each, each) for each in args))
-                bits.setdefault(ground, [0] * len(self._choices))[place] |= 1 << index
-        return bits
+                ground = Atom(name, tuple(names.get(each.lstrip(_ANY), each) for each in args))
+                row = bits.setdefault(ground, [0] * len(self._choices))
+                for where in range(len(row)) if _is_anonymous(args) else [place]:
+                    row[where] |= 1 << index
+        return {fluent: np.array(row) for fluent, row in bits.items()}
 
 
 def _renamed(term: Atom, arms: list[str], names: dict[str, list[str]]) -> list[Atom]:
@@ -99,8 +104,23 @@ def _bodies(fluents: list[Atom], kind: Atom) -> Iterator[tuple[_Literal, ...]]:
             for signs in product((True, False), repeat=size) if _is_linked(chosen, kind) else ():
                 body = tuple(map(_Literal, chosen, signs))
                 bound = _further(fluent for fluent, holds in body if holds)
-                if _length(body) <= MAX_LENGTH and bound == _further(chosen):
+                idle = any(holds and _is_anonymous(fluent.args) for fluent, holds in body)
+                if _length(body) <= MAX_LENGTH and bound == _further(chosen) and not idle:
                     yield body
+
+
+def _anonymous(fluent: Atom, kind: Atom) -> Atom | None:
+    """To be negated, as in "at no peg".
+
+    Only preconditions can say that, and only an action that names just its arm may have long ones.
+    """
+    if kind.args != (_ARM,) or _ARM not in fluent.args or not _further([fluent]):
+        return None
+    return Atom(fluent.name, tuple(_ANY * (each in _MORE.values()) + each for each in fluent.args))
+
+
+def _is_anonymous(args: tuple[str, ...]) -> bool:
+    return any(each.startswith(_ANY) for each in args)
 
 
 def _further(fluents: Iterable[Atom]) -> set[str]:

@@ -1,8 +1,8 @@
 """Finds the disagreements that matter to a plan.
 
-An errand is to take one ring to a free peg, from any state that work on the other rings has left.
-Every plan is made of errands. Each is planned as if all were possible that some hypothesis allows,
-so a disputed step matters just if it lies on one of the shortest of those plans.
+An errand is to take one ring to a free peg, or just to be rid of it, from any state that other work
+has left. Plans are made of errands. Each is planned as if all were possible that some hypothesis
+allows, and a disputed step matters if it lies on one of the shortest of those plans.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from surgical_autonomy.planning.ring_graph import ring_named
 from surgical_autonomy.planning.transitions import Transitions
-from surgical_autonomy.task.atoms import ARMS, Atom, Fluents, atom
+from surgical_autonomy.task.atoms import ARMS, Atom, Fluents, atom, other_arm
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import load_layout, start_observation
@@ -37,13 +37,14 @@ Judge = Callable[[Attempt], Verdict]
 class Errand(NamedTuple):
     start: Fluents
     ring: str
-    peg: str
+    peg: str | None
+    """With none, the ring has only to be let go."""
 
 
 class Errands:
     def __init__(self, board: Board, domain: Transitions, chance: random.Random) -> None:
         self._board, self._chance = board, chance
-        self._successors = functools.cache(domain.successors)
+        self._actions, self._after = sorted(domain.actions), functools.cache(domain.after)
         self._options = functools.cache(self._handling)
         self._errands: list[Errand] = []
 
@@ -59,6 +60,12 @@ class Errands:
                 state = self._fresh_scene()
             if self._chance.random() < _CHANCE_OF_MISSED_GRASP:
                 state = _after_missed_grasp(state, self._chance.choice(ARMS))
+            for arm, (_, ring) in sorted(
+                (f.args[0], f.args[1:]) for f in state if f.name == "in_hand"
+            ):
+                self._errands += [
+                    Errand(each, ring, None) for each in (state, _cut_short(state, arm, ring))
+                ]
             ring = self._chance.choice(sorted(filter(None, set(map(ring_named, state)))))
             taken = {fluent.args[3] for fluent in state if fluent.name == "on"}
             if free := [peg for peg in self._board.pegs if peg not in taken]:
@@ -84,18 +91,24 @@ class Errands:
     ) -> dict[Fluents, list[tuple[Atom, Fluents]]]:
         """Breadth first. For each state on a shortest plan, the steps that stay on one."""
         start, ring, peg = errand
-        placed, held = atom("on", "ring", ring, "peg", peg), _holding(ring)
+        placed = {atom("on", "ring", ring, "peg", peg)} if peg else set()
+        held = _holding(ring).values()
         ways_in: dict[Fluents, list[Attempt]] = {start: []}
         layer, ends = [start], list[Fluents]()
         while layer and not ends:
             following = defaultdict(list)
             for state in layer:
-                for step, after in self._options(state, ring):
-                    if after not in ways_in and verdict(step) is not Verdict.IMPOSSIBLE:
-                        following[after].append(step)
+                # Of two actions with one outcome, the second matters only if the first fails.
+                outcomes = set()
+                for step in self._options(state, ring):
+                    if verdict(step) is not Verdict.IMPOSSIBLE:
+                        after = self._after(state, (step.action,))
+                        if after and after not in ways_in and after not in outcomes:
+                            following[after].append(step)
+                            outcomes.add(after)
             ways_in.update(following)
             layer = list(following)
-            ends = [state for state in layer if placed in state and state.isdisjoint(held.values())]
+            ends = [state for state in layer if placed <= state and state.isdisjoint(held)]
         onward = defaultdict(list)
         while ends:
             after = ends.pop()
@@ -104,19 +117,16 @@ class Errands:
                 ends.append(state)
         return onward
 
-    def _handling(self, state: Fluents, ring: str) -> list[tuple[Attempt, Fluents]]:
-        """What the domain lets the arms do to a ring, or to open jaws that are shut on nothing."""
+    def _handling(self, state: Fluents, ring: str) -> list[Attempt]:
+        """What the arms might do to a ring, or to free a gripper for it."""
         holders = {arm for arm, fluent in _holding(ring).items() if fluent in state}
-        busy = {fluent.args[0] for fluent in state if fluent.name == "in_hand"}
 
         def handles(action: Atom) -> bool:
             if named := ring_named(action):
                 return named == ring
-            arm = action.args[0]
-            return arm in holders or (action.name == "release" and arm not in busy)
+            return action.args[0] in holders or action.name == "release"
 
-        steps = self._successors(state)
-        return [(Attempt(state, x), after) for x, after in steps if handles(x) and after != state]
+        return [Attempt(state, action) for action in self._actions if handles(action)]
 
     def _fresh_scene(self) -> Fluents:
         seed = self._chance.randrange(2**32)
@@ -131,6 +141,16 @@ class Errands:
 
 def _holding(ring: str) -> dict[str, Atom]:
     return {arm: atom("in_hand", arm, "ring", ring) for arm in ARMS}
+
+
+def _cut_short(state: Fluents, arm: str, ring: str) -> Fluents:
+    """An arm that was carrying a ring has stopped on its way."""
+    other = other_arm(arm)
+    on_peg = any(fluent.name == "on" and ring_named(fluent) == ring for fluent in state)
+    if on_peg or atom("at", other, "ring", ring) in state:
+        return state
+    places = {f for f in state if f.name == "at" and f.args[0] == arm and not ring_named(f)}
+    return state - places - {atom("reachable", other, "ring", ring)}
 
 
 def _after_missed_grasp(state: Fluents, arm: str) -> Fluents:

@@ -15,16 +15,23 @@ from surgical_autonomy.workflows.axioms.induction import Learned
 from surgical_autonomy.workflows.explore.errands import Attempt, Errands
 from surgical_autonomy.workflows.explore.evidence import Evidence
 from surgical_autonomy.workflows.explore.rivals import Verdict
+from surgical_autonomy.workflows.explore.stories import story_of
 from surgical_autonomy.workflows.explore.trials import Laboratory, Trial
 from surgical_autonomy.workflows.setup import Setup
 
+FIRST_ROUNDS = (6, 30)
+"""The first errands are few, since later ones start from the richer states that they reach."""
 ERRANDS_PER_ROUND = 30
 CLOSING_SCENES = 40
 PLANNING_SECONDS = 10.0
 
 
+class TooManyTrialsError(Exception):
+    """Something that matters to a plan is still in dispute."""
+
+
 class Exploration:
-    """Run through `trials()`. Then `learned` holds the axioms, and `unsolved` any doubt of them."""
+    """Run through `trials()`. Then `learned` holds the axioms, unless there are `problems()`."""
 
     def __init__(
         self,
@@ -43,38 +50,61 @@ class Exploration:
         self._set_aside: set[Attempt] = set()
         self.evidence = Evidence(board, self._domain, executions, prior)
         self.learned: Learned | None = None
-        self.unsolved: dict[str, str] = {}
-        """The scenes that the axioms give no plan for, each with the reason."""
-        self.not_staged: list[Attempt] = []
+        self._unsolved: list[str] = []
+        self._not_staged: list[Attempt] = []
 
-    def trials(self) -> Iterator[Trial]:
-        """Each trial as it ends."""
-        disputed = True
-        while disputed:
-            self._errands.add(ERRANDS_PER_ROUND, self._verdict)
-            before = len(self.evidence.trials)
+    def trials(self, limit: int) -> Iterator[Trial]:
+        """Each trial as it ends. Raises TooManyTrialsError rather than pass the limit."""
+        for attempt in self._questions():
+            if max(len(self.evidence.trials), len(self._not_staged)) >= limit:
+                raise TooManyTrialsError
+            if trial := self._laboratory(attempt):
+                self.evidence.add(trial)
+                yield trial
+            else:
+                self._not_staged.append(attempt)
+                self._set_aside.add(attempt)
+
+    def problems(self) -> list[str]:
+        """Why the axioms should not be used."""
+        if self.learned and self.learned.rules:
+            return self._unsolved
+        actions = self.learned.actions if self.learned else []
+        clashing = [e for a in actions for e in a.examples if e.name in a.result.conflict]
+        clashing += self.learned.invalid if self.learned else []
+        return ["No rules fit these examples together:", *(f"  {each}" for each in clashing)]
+
+    def warnings(self) -> list[str]:
+        warnings = [
+            f"{name} is left out, as the action worked in states like it: {story_of(trial)}"
+            for name, trial in self.evidence.mishaps().items()
+        ]
+        if count := len(self._not_staged):
+            warnings.append(f"{count} trials were skipped: the robot did not perceive their set-up")
+        return warnings + (self.learned.notes if self.learned else [])
+
+    def _questions(self) -> Iterator[Attempt]:
+        """Each is answered before the next is chosen."""
+        for count in FIRST_ROUNDS:
+            self._errands.add(count, self._verdict)
             yield from self._settle()
-            disputed = len(self.evidence.trials) > before
+        while True:
+            self._errands.add(ERRANDS_PER_ROUND, self._verdict)
+            if not self._disputed(self._errands.steps(self._verdict)):
+                break
+            yield from self._settle()
         while True:
             self.learned = self.evidence.learn()
             if not (rules := self.learned.rules) or not (doubt := next(self._doubts(rules), None)):
                 return
             self._set_aside.add(doubt)
-            yield from self._try(doubt)
+            yield doubt
             yield from self._settle()
 
-    def _settle(self) -> Iterator[Trial]:
+    def _settle(self) -> Iterator[Attempt]:
         """Likely successes go first, since they also rule out explanations of the failures."""
         while disputed := self._disputed(self._errands.steps(self._verdict)):
-            yield from self._try(max(disputed, key=self.evidence.opinion))
-
-    def _try(self, attempt: Attempt) -> Iterator[Trial]:
-        if trial := self._laboratory(attempt):
-            self.evidence.add(trial)
-            yield trial
-        else:
-            self.not_staged.append(attempt)
-            self._set_aside.add(attempt)
+            yield max(disputed, key=self.evidence.opinion)
 
     def _verdict(self, attempt: Attempt) -> Verdict:
         return self.evidence.opinion(attempt).verdict
@@ -107,12 +137,12 @@ class Exploration:
         for seed in self._chance.sample(range(10**6), CLOSING_SCENES):
             layout = load_layout("random", board, seed)
             scenes[f"random --seed {seed}"] = start_observation(board, layout)
-        planner, self.unsolved = Planner(board, rules, PLANNING_SECONDS), {}
+        planner, self._unsolved = Planner(board, rules, PLANNING_SECONDS), []
         for name, start in scenes.items():
             try:
                 plan = planner.plan(start)
             except (NoPlanError, PlanTimeoutError) as error:
-                self.unsolved[name] = str(error)
+                self._unsolved.append(f"The axioms give no plan for the scene {name}: {error}")
                 return
             state = start.fluents
             for step in plan.steps:

@@ -8,6 +8,8 @@ def story_of(trial: Trial) -> str:
     state, action = trial.attempt
     arm = action.args[0]
     circumstances = [_doing(state, each) for each in (arm, other_arm(arm))]
+    if circumstances[0].replace(arm, other_arm(arm), 1) == circumstances[1] != "":
+        circumstances = [circumstances[0].replace(arm, "both arms", 1).replace(" was ", " were ")]
     circumstances = [each for each in circumstances if each] or ["both arms were idle"]
     outcome = f"failed: {trial.failure}" if trial.failure else "worked"
     return f"while {' and '.join(circumstances)}, {action} {outcome}"
@@ -26,5 +28,5 @@ def _doing(state: Fluents, arm: str) -> str:
     elif ("at", "center") in facts:
         place = " at the centre"
     else:
-        place = " on the base" if holding else ""
+        place = " away from the pegs and the centre" if holding else ""
     return f"{arm} {'held' if holding else 'was at'} the {ring} ring{place}"

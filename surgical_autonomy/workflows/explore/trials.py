@@ -13,6 +13,7 @@ from surgical_autonomy.sim.staging import Arrangement, Witness, arrange
 from surgical_autonomy.task.atoms import ARMS, Atom, Fluents
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import Scenario
+from surgical_autonomy.task.robot import Robot
 from surgical_autonomy.task.values import (
     ActionRequest,
     ActionState,
@@ -36,15 +37,19 @@ class Trial(NamedTuple):
     failure: str | None
 
 
+def refuse_hardware(robot: Robot) -> None:
+    if not robot.simulated:
+        raise InputError(
+            "explore drops and drags rings on purpose, so it runs in simulation only, "
+            "and this profile is a real robot's; use --robot sim"
+        )
+
+
 class Laboratory:
     """Runs trials in a simulator of its own, which no arm outside this process can hear."""
 
     def __init__(self, setup: Setup, domain: Transitions, seed: int) -> None:
-        if not setup.robot.simulated:
-            raise InputError(
-                "explore drops and drags rings on purpose, so it runs in simulation only, "
-                "and this profile is a real robot's; use --robot sim"
-            )
+        refuse_hardware(setup.robot)
         self._setup, self._domain = setup, domain
         self._chance = random.Random(f"trials {seed}")
         self._arranger = Arranger(setup.board, setup.robot, self._chance)
