@@ -74,3 +74,26 @@ holding(A) :- in_hand(A,ring,C).
 % Needed by: failed_handover_15, second_thoughts_14, shared_on_base_5, standard_7, standard_16,
 %   standard_25, standard_34, waiting_at_centre_14
 0 { release(A) } 1 :- in_hand(A,ring,C), in_hand(B,ring,C), A != B.
+
+% closed_beside_ring_1_no1: grasp(psm1,ring,red) cannot be done at step 1 of closed_beside_ring
+% failed_handover_11_no1: move(psm1,ring,red) cannot be done at step 11 of failed_handover
+% failed_handover_15_no1: move(psm1,peg,blue) cannot be done at step 15 of failed_handover
+% failed_handover_15_no2: move(psm2,peg,green) cannot be done at step 15 of failed_handover
+% missed_grasp_5_no1: move(psm1,ring,red) cannot be done at step 5 of missed_grasp
+% missed_grasp_8_no1: grasp(psm1,ring,red) cannot be done at step 8 of missed_grasp
+% occupied_pegs_3_no1: move(psm1,peg,grey1) cannot be done at step 3 of occupied_pegs
+% occupied_pegs_3_no2: move(psm1,center) cannot be done at step 3 of occupied_pegs
+% occupied_pegs_4_no1: move(psm1,peg,red) cannot be done at step 4 of occupied_pegs
+% occupied_pegs_4_no2: move(psm1,ring,blue) cannot be done at step 4 of occupied_pegs
+% shared_on_base_5_no1: move(psm1,peg,red) cannot be done at step 5 of shared_on_base
+% shared_on_base_5_no2: move(psm2,peg,green) cannot be done at step 5 of shared_on_base
+% shared_on_base_5_no3: move(psm1,center) cannot be done at step 5 of shared_on_base
+% shared_on_base_5_no4: extract(psm1,ring,red) cannot be done at step 5 of shared_on_base
+% standard_3_no1: move(psm2,center) cannot be done at step 3 of standard
+% standard_3_no2: move(psm2,peg,green) cannot be done at step 3 of standard
+% standard_7_no1: move(psm1,peg,red) cannot be done at step 7 of standard
+% standard_7_no2: move(psm2,peg,green) cannot be done at step 7 of standard
+% waiting_at_centre_14_no1: move(psm1,center) cannot be done at step 14 of waiting_at_centre
+% waiting_at_centre_14_no2: extract(psm1,ring,blue) cannot be done at step 14 of waiting_at_centre
+% waiting_at_centre_14_no3: extract(psm2,ring,blue) cannot be done at step 14 of waiting_at_centre
+% waiting_at_centre_15_no1: move(psm2,peg,grey3) cannot be done at step 15 of waiting_at_centre
