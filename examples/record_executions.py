@@ -175,16 +175,15 @@ def nudge(simulation, ring):
 
 
 def record(setup, name, script):
-    transcript, missed, nudges = Transcript(), script.missed, []
-    settings = setup.settings.task_planner.model_copy(update={"sequential": not script.together})
+    transcript, missed, nudges = Transcript(setup.board), script.missed, []
+    manner = {"sequential": not script.together, "look_ahead": 0}
+    settings = setup.settings.task_planner.model_copy(update=manner)
     with closing(Episode(setup, Scenario(name, script.layout, 0, "nominal"))) as episode:
         planner = ScriptedPlanner(setup.board, script)
         episode.executive = Executive(planner, settings, autostart=True)
         for tick in episode.ticks():
             if tick.perceived:
                 transcript.observe(tick.perceived[1])
-            for request in tick.planning.requests:
-                transcript.request(request)
             for status in tick.control.statuses:
                 transcript.status(status)
                 if str(status.action) == missed:

@@ -11,7 +11,7 @@ from surgical_autonomy.cli.axioms import compare
 from surgical_autonomy.cli.main import main
 from surgical_autonomy.planning.rules import reference_rules
 from surgical_autonomy.task.atoms import Atom, atom
-from surgical_autonomy.task.values import ActionRequest, ActionState, ActionStatus, Observation
+from surgical_autonomy.task.values import ActionState, ActionStatus, Observation
 from surgical_autonomy.workflows.axioms.sources import read_sources
 from surgical_autonomy.workflows.axioms.transcript import Transcript
 
@@ -139,17 +139,28 @@ def test_learns_from_an_annotated_recording(command):
     assert Atom.parse("in_hand(psm1,ring,red)") in execution.steps[2].fluents
 
 
-def test_the_context_is_what_had_arrived_whatever_its_stamp():
-    transcript, action = Transcript(), atom("release", "psm1")
-    seen = frozenset({atom("closed_gripper", "psm1")})
-    transcript.observe(Observation(0.8, seen, frozenset()))
-    for number, end in enumerate([ActionState.SUCCEEDED, ActionState.FAILED, ActionState.RUNNING]):
-        transcript.request(ActionRequest(1.0, number, action))
-        transcript.status(ActionStatus(1.0, number, action, end, ""))
-    transcript.observe(Observation(0.9, frozenset(), frozenset()))
-    assert [(step.fluents, step.outcome) for step in transcript.steps()] == [
-        (seen, outcome) for outcome in ("succeeded", "failed", "interrupted")
-    ]
+def test_a_step_starts_from_the_last_frame_and_the_effects_that_it_cannot_show_yet(setup):
+    transcript = Transcript(setup.board)
+    reach, grasp, extract = (atom(n, "psm1", "ring", "red") for n in ("move", "grasp", "extract"))
+    on, at = atom("on", "ring", "red", "peg", "grey1"), atom("at", "psm1", "ring", "red")
+    for time, number, action, state in [
+        (1.0, 1, reach, "running"),
+        (2.0, 1, reach, "succeeded"),
+        (2.0, 2, grasp, "running"),
+        (2.1, 2, grasp, "succeeded"),
+        (2.1, 3, extract, "running"),
+        (2.2, 3, extract, "interrupted"),
+        (2.2, 4, atom("move", "psm1", "center"), "cancelled"),
+        (3.0, 5, atom("park", "psm2"), "running"),
+        (4.0, 6, grasp, "failed"),
+    ]:
+        transcript.status(ActionStatus(time, number, action, ActionState(state), ""))
+    for time, fluents in [(0.9, {on}), (1.95, {on}), (3.9, set())]:
+        transcript.observe(Observation(time, frozenset(fluents), frozenset()))
+    first, second, third, refused = transcript.steps()
+    assert (first.fluents, second.fluents, refused.fluents) == ({on}, {on, at}, set())
+    assert {on, at, atom("in_hand", "psm1", "ring", "red")} < third.fluents
+    assert (third.outcome, refused.outcome) == ("interrupted", "failed")
 
 
 def test_compare_shows_each_difference_with_its_state(tmp_path, capsys):

@@ -83,7 +83,7 @@ def _read_bag(
         if labels.exists():
             return replace(read_labels(labels, name, board or run.board, domain), board=run.board)
         if run.has_actions:
-            return read_recording(path, name)
+            return read_recording(path, name, domain)
 
         from surgical_autonomy.workflows.labelling.labeller import Labeller
         from surgical_autonomy.workflows.labelling.recordings import execution_of
