@@ -7,3 +7,5 @@ Tool[] tools
 bool blocked
 # Why this scene cannot be trusted, or empty. The arms hold until they are told to go on.
 string problem
+# The camera's optical frame, levelled on the board, from which the scene was measured.
+geometry_msgs/Pose[<=1] camera

@@ -79,6 +79,7 @@ def _scene_fields(build: Build, scene: Scene) -> dict[str, Any]:
         "tools": tools,
         "blocked": bool(scene.blocked),
         "problem": scene.problem,
+        "camera": [encode_pose(build, scene.board_from_camera)] if scene.board_from_camera else [],
     }
 
 
@@ -91,7 +92,8 @@ def _decode_scene(message: Any) -> Scene:
     }
     pegs = {peg.name: decode_point(peg.top) for peg in message.pegs}
     tools = {tool.arm: ToolEstimate(decode_point(tool.offset), tool.sure) for tool in message.tools}
-    return Scene(time_of(message), rings, pegs, tools, message.blocked, message.problem)
+    camera = next(map(decode_pose, message.camera), None)
+    return Scene(time_of(message), rings, pegs, tools, message.blocked, message.problem, camera)
 
 
 SCENE = Channel[Scene]("scene", _OURS + "Scene", _scene_fields, _decode_scene)

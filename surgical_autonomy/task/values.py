@@ -83,6 +83,8 @@ class Scene:
     """Something hides the board. The arms wait, and go on by themselves."""
     problem: str = ""
     """Why the scene cannot be trusted. The arms hold until they are told to go on."""
+    board_from_camera: Pose | None = None
+    """The camera's pose, levelled on the board, from which the scene was measured."""
 
 
 @dataclass(frozen=True)
