@@ -11,6 +11,7 @@ from surgical_autonomy.cli import (
     dataset,
     demonstrate,
     doctor,
+    explore,
     learn,
     motion,
     plan,
@@ -34,6 +35,7 @@ app.command()(simulate.evaluate)
 app.command()(demonstrate.demonstrate)
 app.command()(report.report)
 app.command()(learn.learn)
+app.command()(explore.explore)
 app.command()(axioms.compare)
 app.command()(doctor.doctor)
 app.command()(calibrate.calibrate)

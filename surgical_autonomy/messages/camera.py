@@ -28,7 +28,6 @@ _MAX_WAITING = 8
 _DEPTH_HEADER = bytes(12)
 """compressed_depth_image_transport's quantisation header, unused for whole millimetres."""
 _FLOAT_DEPTH_FORMAT = "32FC1; png of the floats' bytes"
-_FAST_PNG = [cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE]
 
 
 class CameraTopics:
@@ -176,7 +175,7 @@ def _compress_colour(
     # Perception works by hue, so the colour channels keep their full resolution.
     sampling = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     jpeg = ("jpeg", [cv2.IMWRITE_JPEG_QUALITY, settings.colour_quality, *sampling])
-    kind, options = ("png", _FAST_PNG) if settings.lossless_colour else jpeg
+    kind, options = ("png", []) if settings.lossless_colour else jpeg
     data = cv2.imencode(f".{kind}", cv2.cvtColor(image[1], cv2.COLOR_RGB2BGR), options)[1]
     form = f"bgr8; {kind} compressed bgr8"
     return {"header": header(build, image[0], CAMERA_FRAME), "format": form, "data": data.ravel()}
@@ -188,7 +187,7 @@ def _compress_depth(build: Build, stamped: StampedImage) -> dict[str, Any]:
     if depth.dtype == np.float32:
         # The standard format rounds floats, so their four bytes go in as four channels.
         form, depth = _FLOAT_DEPTH_FORMAT, np.ascontiguousarray(depth)[..., None].view(np.uint8)
-    data = np.frombuffer(_DEPTH_HEADER + cv2.imencode(".png", depth, _FAST_PNG)[1].tobytes(), "u1")
+    data = np.frombuffer(_DEPTH_HEADER + cv2.imencode(".png", depth)[1].tobytes(), "u1")
     return {"header": header(build, time, CAMERA_FRAME), "format": form, "data": data}
 
 
