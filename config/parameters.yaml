@@ -56,8 +56,6 @@ arm_controller:
     workspace_margin: 0.015
     workspace_height: 0.1
     max_tracking_error: 0.005
-    # An arm that is seen further than this from where it says that it is holds, uncorrected.
-    max_correction: 0.012
     # The arms hold when their state, the scene or the planner's heartbeat is older than this.
     feedback_timeout: 0.15
     scene_timeout: 0.45

@@ -9,7 +9,7 @@ import numpy as np
 from surgical_autonomy.control.sweep import Grip
 from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.board import Board
-from surgical_autonomy.task.geometry import Array, Pose, is_threaded, length
+from surgical_autonomy.task.geometry import Array, Pose, is_threaded
 from surgical_autonomy.task.robot import Robot
 from surgical_autonomy.task.settings import ControllerSettings
 from surgical_autonomy.task.values import ArmState, RingState, Scene
@@ -27,7 +27,7 @@ class Belief:
         self.offsets: dict[str, Array] = {arm: np.zeros(3) for arm in ARMS}
         """From where each arm says that it is to where it was last surely seen."""
         self.sure = dict.fromkeys(ARMS, True)
-        self._size, self._robot, self._bound = board.ring_size, robot, settings.max_correction
+        self._size, self._robot = board.ring_size, robot
         kept = round(2 * settings.scene_timeout * settings.rate) + 2
         self._past: dict[str, deque[ArmState]] = {arm: deque(maxlen=kept) for arm in ARMS}
         self._own_until = dict.fromkeys(ARMS, float("-inf"))
@@ -43,7 +43,7 @@ class Belief:
         self.seen = scene
         for arm in ARMS:
             if tool := scene.tools.get(arm):
-                self.sure[arm] = tool.sure and length(tool.offset) <= self._bound
+                self.sure[arm] = tool.sure
                 self.offsets[arm] = tool.offset if self.sure[arm] else self.offsets[arm]
             if scene.time >= self._own_until[arm]:
                 self._take_grip(arm, scene)

@@ -28,6 +28,7 @@ class Correction:
         state.current_position = state.target_position = [*offset, *self.aim]
         state.max_velocity = [_SPEED_SHARE * limits.max_speed] * 6
         state.max_acceleration = [_ACCELERATION_SHARE * limits.max_acceleration] * 6
+        state.max_jerk = [limits.max_jerk] * 6
         state.synchronization = ruckig.Synchronization.No
         self._working = self._stopped = False
 
@@ -44,8 +45,13 @@ class Correction:
             interfaces = ruckig.ControlInterface
             self._input.control_interface = interfaces.Velocity if stop else interfaces.Position
             self._working, self._stopped = True, stop
-        if self._working:
-            result = self._ruckig.update(self._input, self._output)
+        if not self._working:
+            return
+        try:
+            self._working = self._ruckig.update(self._input, self._output) == ruckig.Result.Working
+        except ruckig.RuckigError:
+            # Rounding can leave it without a solution. From rest there always is one.
+            self._input.current_velocity = self._input.current_acceleration = [0.0] * 6
+        else:
             self._output.pass_to_input(self._input)
-            self._working = result == ruckig.Result.Working
             self.offset, self.aim = np.reshape(self._output.new_position, (2, 3))

@@ -63,7 +63,6 @@ class ControllerSettings(Model):
     workspace_margin: Distance
     workspace_height: Distance
     max_tracking_error: Distance
-    max_correction: Distance
     feedback_timeout: Positive
     scene_timeout: Positive
     heartbeat_timeout: Positive
