@@ -71,7 +71,7 @@ def explore(
     _check_target(output, (".lp",), [])
     if save_trials:
         _check_target(save_trials, _YAML, inputs)
-    executions = read_sources(sources)
+    executions = read_sources(sources, setup.board if board else None, notify=notices.print)
     recorded = (each.board for each in executions if each.board and not board)
     setup = replace(setup, board=next(recorded, setup.board))
 

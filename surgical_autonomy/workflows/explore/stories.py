@@ -7,10 +7,10 @@ from surgical_autonomy.workflows.explore.trials import Trial
 def story_of(trial: Trial) -> str:
     state, action = trial.attempt
     arm = action.args[0]
-    circumstances = [_doing(state, each) for each in (arm, other_arm(arm))]
-    if circumstances[0].replace(arm, other_arm(arm), 1) == circumstances[1] != "":
-        circumstances = [circumstances[0].replace(arm, "both arms", 1).replace(" was ", " were ")]
-    circumstances = [each for each in circumstances if each] or ["both arms were idle"]
+    doings = {each: _doing(state, each) for each in (arm, other_arm(arm))}
+    circumstances = [f"{each} {doing}" for each, doing in doings.items() if doing]
+    if len(set(doings.values())) == 1:
+        circumstances = [f"both arms {(doings[arm] or 'was idle').replace('was ', 'were ', 1)}"]
     outcome = f"failed: {trial.failure}" if trial.failure else "worked"
     return f"while {' and '.join(circumstances)}, {action} {outcome}"
 
@@ -20,7 +20,7 @@ def _doing(state: Fluents, arm: str) -> str:
     pegs = {f.args[1]: f.args[3] for f in state if f.name == "on"}
     ring, holding = facts.get(("at", "ring")), ("in_hand", "ring") in facts
     if not ring:
-        return f"{arm} was closed on nothing" if ("closed_gripper",) in facts else ""
+        return "was closed on nothing" if ("closed_gripper",) in facts else ""
     if ring in pegs:
         place = f" on the {pegs[ring]} peg"
     elif ("at", "peg") in facts:
@@ -29,4 +29,4 @@ def _doing(state: Fluents, arm: str) -> str:
         place = " at the centre"
     else:
         place = " away from the pegs and the centre" if holding else ""
-    return f"{arm} {'held' if holding else 'was at'} the {ring} ring{place}"
+    return f"{'held' if holding else 'was at'} the {ring} ring{place}"

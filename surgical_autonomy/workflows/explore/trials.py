@@ -109,10 +109,11 @@ class _Rig:
         for _ in self._ticks(SETTLING_SECONDS + self._patience.effect_timeout):
             if harm := witness.harm():
                 return harm
-            wrong = sorted(watched & (self._seen ^ expected))
+            wrong = watched & (self._seen ^ expected)
             if not wrong and self._world.time > self._ended.time + SETTLING_SECONDS:
                 return None
-        return f"afterwards {wrong[0]} was {'false' if wrong[0] in expected else 'true'}"
+        fluent = min(wrong, key=lambda each: (each.name not in _GRIPPER_FLUENTS, each))
+        return f"afterwards {fluent} was {'false' if fluent in expected else 'true'}"
 
     def _ticks(self, seconds: float) -> Iterator[bool]:
         """Whether each tick brought new fluents."""
