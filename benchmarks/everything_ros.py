@@ -3,6 +3,7 @@
 import bisect
 import os
 import re
+import signal
 import sys
 import tempfile
 import threading
@@ -60,12 +61,13 @@ class TimedGraph(WatchedGraph):
         return answer.result().success
 
     def work(self, seconds):
-        """Each node's CPU seconds for one second on the graph's clock."""
+        """Each node's share of a core, for this long on the graph's clock."""
         processes = {name: psutil.Process(each.pid) for name, each in self.processes.items()}
         before = {name: sum(each.cpu_times()[:2]) for name, each in processes.items()}
-        end = self.status.time + seconds
+        began, end = time.perf_counter(), self.status.time + seconds
         self.until(lambda: self.status.time >= end)
-        return {n: (sum(p.cpu_times()[:2]) - before[n]) / seconds for n, p in processes.items()}
+        wall = time.perf_counter() - began
+        return {n: (sum(p.cpu_times()[:2]) - before[n]) / wall for n, p in processes.items()}
 
     @contextmanager
     def console_open(self):
@@ -96,6 +98,8 @@ class TimedGraph(WatchedGraph):
 
 @contextmanager
 def graph_of(**arguments):
+    # So that the nodes end with us.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as name:
         if arguments.get("record"):
             arguments["record"] = Path(name, "bag")
@@ -120,6 +124,8 @@ def time_nodes(inputs, size):
         factor = WORKING_SECONDS / (time.perf_counter() - began)
         with graph.console_open():
             watched = graph.work(WORKING_SECONDS / 2)
+        # The first plan waited for the nodes to start, not for a frame.
+        del plans[:1]
         resumed = _interrupt(graph, plans, PLANS[size])
 
         print(
