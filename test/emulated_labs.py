@@ -24,6 +24,17 @@ CAUSES = {
     "fault psm2": "psm2 has a fault",
 }
 """Each mishap, with words that the reported cause must have."""
+PHASES = [
+    "move(psm1,ring,green)",
+    "grasp(psm1,ring,green)",
+    "extract(psm1,ring,green)",
+    "move(psm1,center)",
+    "move(psm2,ring,green)",
+    "grasp(psm2,ring,green)",
+    "release(psm1)",
+    "move(psm2,peg,green)",
+    "release(psm2)",
+]
 
 
 def true_calibration(folder, robot, seed=0):

@@ -1,11 +1,12 @@
 """What `make demo` runs: `python -m surgical_autonomy.ros.demo [name:=value ...]`."""
 
+import math
 import signal
 import sys
 from datetime import datetime
 from pathlib import Path
 
-from surgical_autonomy.ros.graph import with_defaults
+from surgical_autonomy.ros.graph import SIMULATORS, nodes, with_defaults
 from surgical_autonomy.ros.starter import Graph
 from surgical_autonomy.task.errors import BAD_INPUT, InputError
 
@@ -17,8 +18,13 @@ def main(words: list[str]) -> int:
     given |= {name: value for name, _, value in (word.partition(":=") for word in words)}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        # The demo has a ROS domain to itself, so no robot but an emulated one could answer.
+        if nodes(given)[0].name not in SIMULATORS:
+            given["emulate"] = "true"
         arguments = with_defaults(given)
-        status = _run(Graph(arguments))
+        unattended = (arguments["autostart"], arguments["mode"]) == ("true", "autonomous")
+        unattended &= arguments["endless"] == "false"
+        status = _run(Graph(arguments), _TIMEOUT_SECONDS if unattended else math.inf)
         if arguments["record"] and status != BAD_INPUT:
             from surgical_autonomy.workflows.report import write_report
 
@@ -31,11 +37,11 @@ def main(words: list[str]) -> int:
     return status
 
 
-def _run(graph: Graph) -> int:
+def _run(graph: Graph, timeout: float) -> int:
     print(f"Starting {', '.join(graph.specs)} with ROS_DOMAIN_ID={graph.domain}", flush=True)
     try:
         graph.start()
-        return graph.wait(_TIMEOUT_SECONDS)
+        return graph.wait(timeout)
     except TimeoutError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from emulated_labs import CAUSES, Operator, true_calibration
+from emulated_labs import CAUSES, PHASES, Operator, true_calibration
 from episodes import peak_rates
 from ros_graph import PATIENCE, WatchedGraph
 
@@ -165,10 +165,7 @@ def test_each_mishap_brakes_both_arms_in_time_and_keeps_the_ring(lab):
     operator = lab(speed=0.5)
     operator.insist("home")
     operator.insist("start")
-    phases = [
-        "move(psm1,ring,green)", "extract(psm1,ring,green)", "move(psm1,center)",
-        "grasp(psm2,ring,green)", "move(psm2,peg,green)", "release(psm2)",
-    ]  # fmt: skip
+    phases = [PHASES[index] for index in (0, 2, 3, 5, 7, 8)]
     for mishap, action in zip(CAUSES, phases, strict=True):
         operator.until_begun(action)
         stop = operator.stop_by(mishap, action)
