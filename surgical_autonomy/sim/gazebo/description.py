@@ -17,6 +17,7 @@ from surgical_autonomy.task.settings import SimulatorSettings
 
 WORLD_FILE = "peg_transfer.sdf"
 TICK = 0.01
+"""The embedded simulator's, which cannot be imported without MuJoCo."""
 STEPS_PER_TICK = 5
 """DART is slow to undo an overlap: with steps of 5 ms a dropped ring sinks into the board."""
 JAWS = {"upper_jaw": 1, "lower_jaw": -1}
