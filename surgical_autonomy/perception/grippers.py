@@ -10,7 +10,7 @@ from surgical_autonomy.task import kinematics
 from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.board import RingSize
 from surgical_autonomy.task.geometry import Array, Pose, length
-from surgical_autonomy.task.robot import Robot
+from surgical_autonomy.task.robot import Robot, Tool
 from surgical_autonomy.task.values import ArmState
 
 _HISTORY_SECONDS = 2.0
@@ -48,14 +48,17 @@ class Gripper:
         return length(self.velocity) <= _RESTING_SPEED
 
 
+def opening_on_tube(tool: Tool, ring_size: RingSize) -> float:
+    return 2 * math.atan(ring_size.section / 2 / tool.pinch_depth)
+
+
 class GripperHistory:
     def __init__(self, robot: Robot, ring_size: RingSize) -> None:
         self._robot = robot
         self._states: dict[str, deque[ArmState]] = {arm: deque(maxlen=_MAX_STATES) for arm in ARMS}
         self._closed = dict.fromkeys(ARMS, False)
         # Jaws that hold a ring stop at its tube, so "closed" lies between that angle and open.
-        self._on_tube = 2 * math.atan(ring_size.section / 2 / robot.tool.pinch_depth)
-        self._closed_below = (self._on_tube + robot.tool.jaw_open) / 2
+        self._closed_below = (opening_on_tube(robot.tool, ring_size) + robot.tool.jaw_open) / 2
 
     def add(self, arm: str, state: ArmState) -> None:
         states = self._states[arm]
@@ -92,10 +95,8 @@ class GripperHistory:
         velocity = base.rotation @ (tool.pinch_point(now) - tool.pinch_point(then)) / seconds
         slack = _JAW_HYSTERESIS if self._closed[arm] else -_JAW_HYSTERESIS
         self._closed[arm] = closed = state.jaw < self._closed_below + slack
-        # A dVRK's squeezing jaws report a negative angle, and most likely hold a ring.
-        jaw = self._on_tube if state.jaw < -_JAW_HYSTERESIS else max(state.jaw, 0.0)
         pose = base @ kinematics.forward(tool, joints.tolist())
-        return Reading(pose, joints, rates, jaw, closed, velocity)
+        return Reading(pose, joints, rates, state.jaw, closed, velocity)
 
     def _newest(self, arm: str, time: float) -> ArmState | None:
         return next((s for s in reversed(self._states[arm]) if s.time < time + _SAME_TIME), None)

@@ -64,7 +64,10 @@ class Perceiver:
         for arm, reading in readings.items():
             pose = reading.board_from_tool
             if arm in self._tools:
-                pose, tools[arm] = self._tools[arm].update(view, reading, self._pegs.places)
+                holding = self._rings.touched.get(arm) is not None
+                pose, tools[arm] = self._tools[arm].update(
+                    view, reading, holding, self._pegs.places
+                )
             pinch = self._robot.tool_of(arm).pinch_point(pose)
             grippers[arm] = Gripper(pose, pinch, reading.closed, reading.velocity)
         return grippers, tools

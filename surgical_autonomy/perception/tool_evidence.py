@@ -137,12 +137,20 @@ def outline(view: View, shape: ToolShape) -> Outline:
     strengths[so_far[:, further] > so_far] *= _FACET_SHARE
 
     pixels = view.pixels_of(edges)
-    kept = view.contains(pixels, border=6)
+    kept = view.contains(pixels, border=6) & ~_against_other_jaw(shape, centres, normals)
     depths = view.depth_at(*pixels[kept].T)
     in_front = view.camera_from_board.apply(edges[kept])[:, 2] - shape.radii(rods, shares)[kept]
     kept[kept] = (depths == 0) | (depths > in_front - _PROBE_SLACK)
     jacobian = shape.jacobian(rods[kept], centres[kept], normals[kept])
     return Outline(jacobian, gaps[kept], strengths[kept], _EDGE_NOISE[kept])
+
+
+def _against_other_jaw(shape: ToolShape, centres: Array, normals: Array) -> Array:
+    """Where one jaw lies over or against the other, its inner side has no outline."""
+    others = np.where(_EDGE_RODS > WRIST, sum(JAWS) - _EDGE_RODS, _EDGE_RODS)
+    apart = dot(shape.points(others, _EDGE_SHARES) - centres, normals)
+    width = 2 * shape.extents(others, _EDGE_SHARES, normals)
+    return np.asarray((apart > _EDGE_STEP) & (apart < width + 2 * _EDGE_STEP))
 
 
 def probe(view: View, shape: ToolShape) -> tuple[int, int]:

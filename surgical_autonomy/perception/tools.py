@@ -6,12 +6,13 @@ a little early or late. Since the errors are the joints', the estimate carries o
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from surgical_autonomy.perception import tool_evidence
-from surgical_autonomy.perception.grippers import Reading
+from surgical_autonomy.perception.grippers import Reading, opening_on_tube
 from surgical_autonomy.perception.tool_fit import ToolFitter
 from surgical_autonomy.perception.tool_shape import UNKNOWNS, ToolShape
 from surgical_autonomy.perception.view import View
@@ -44,14 +45,20 @@ class ToolTracker:
     def __init__(self, board: Board, robot: Robot, arm: str, max_correction: float) -> None:
         self._tool, self._base = robot.tool_of(arm), robot.arms[arm].board_from_base
         self._peg_size, self._max_correction = board.peg_size, max_correction
+        self._on_tube = opening_on_tube(self._tool, board.ring_size)
         self._mean, self._covariance = np.zeros(len(_PRIOR)), _PRIOR
         self._joints: Array | None = None
         self._slack = np.zeros(6)
         self._found, self._doubts = False, 0
         self._unchallenged = 0
 
-    def update(self, view: View | None, reading: Reading, pegs: Array) -> tuple[Pose, ToolEstimate]:
+    def update(
+        self, view: View | None, reading: Reading, holding: bool, pegs: Array
+    ) -> tuple[Pose, ToolEstimate]:
         """The tool's corrected pose, and its offset. With no view, the estimate is carried on."""
+        # Squeezing jaws may report their motor's angle, which is negative whatever they hold.
+        on_tube = holding and reading.jaw < self._tool.jaw_grip / 2
+        reading = replace(reading, jaw=self._on_tube if on_tube else max(reading.jaw, 0.0))
         errors = self._predict(reading)
         reported = self._tool.pinch_point(reading.board_from_tool)
         if view is not None:
