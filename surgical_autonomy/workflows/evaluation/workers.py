@@ -1,5 +1,6 @@
 """Where episodes run: in processes of this machine, or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -99,6 +100,7 @@ def local_workers(jobs: int) -> Iterator[tuple[Executor, str | None]]:
 def cluster_workers(address: str) -> Iterator[tuple[Executor, str | None]]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.utils import silence_logging_cmgr
     except ModuleNotFoundError as error:
         hint = "pip install 'surgical-autonomy[cluster]'"
         raise InputError(f"a scheduler needs Dask, which is not installed; {hint}") from error
@@ -106,7 +108,8 @@ def cluster_workers(address: str) -> Iterator[tuple[Executor, str | None]]:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at '{address}': {error}") from error
-    with client:
+    # Dask logs a traceback for a lost scheduler, which we report in one line.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         try:
             yield client.get_executor(pure=False), None
         except KilledWorker as error:
