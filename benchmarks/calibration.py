@@ -91,7 +91,7 @@ def accuracy(robot, seeds):
     )
 
 
-def solve(camera, seeds):
+def solve(camera, seeds, conditions):
     setup = lab_with(camera)
     solved, collisions, alarms, residuals, misplaced, watching = 0, 0, 0, [], [], []
     for seed in seeds:
@@ -105,7 +105,7 @@ def solve(camera, seeds):
         residuals.append(1000 * calibration.residual)
         misplaced.append(errors(calibration, truth, setup.board)[0])
         board, robot = calibration.apply(setup.board, setup.robot)
-        scenario = setup.scenario("random", seed, "realistic")
+        scenario = setup.scenario("random", seed, conditions)
         world = Simulation(setup.board, truth, setup.settings.simulator, scenario)
         monitor, alarmed = DriftMonitor(board, robot), False
         with closing(Episode(replace(setup, board=board, robot=robot), scenario, world)) as episode:
@@ -132,7 +132,11 @@ if __name__ == "__main__":
     parser.add_argument("what", nargs="+", choices=[*CAMERAS, "dvrk", "ambf"])
     parser.add_argument("--seed", type=int, default=40000)
     parser.add_argument("--episodes", type=int, default=20)
+    parser.add_argument("--conditions", choices=["realistic", "disturbed"], default="realistic")
     options = parser.parse_args()
+    seeds = range(options.seed, options.seed + options.episodes)
     for name in options.what:
-        run = solve if name in CAMERAS else accuracy
-        run(name, range(options.seed, options.seed + options.episodes))
+        if name in CAMERAS:
+            solve(name, seeds, options.conditions)
+        else:
+            accuracy(name, seeds)

@@ -67,7 +67,7 @@ def draw_calibration(
                 above.annotate(text, at, below, textcoords="offset points", ha="center", c=colour)
         above.legend(loc="center")
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=100)
+    figure.savefig(picture, format="png", dpi=100, bbox_inches="tight")
     return picture.getvalue()
 
 
@@ -81,5 +81,5 @@ def draw_frame(frame: CameraFrame) -> bytes:
     depth.set(title="Depth; white has no reading", xticks=[], yticks=[])
     figure.colorbar(shown, label="m", shrink=0.7)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=100)
+    figure.savefig(picture, format="png", dpi=100, bbox_inches="tight")
     return picture.getvalue()
