@@ -28,7 +28,7 @@ DOMAIN = Transitions(BOARD, unrestricted_rules())
 REFERENCE = Transitions(BOARD, reference_rules())
 REFERENCE_PLANNER = Planner(BOARD, reference_rules(), 30)
 SCENES = range(40000, 41000)
-JUDGED_EVERY = 10
+JUDGED_EVERY = 20
 
 
 @functools.cache
@@ -39,7 +39,7 @@ def scene(seed):
 
 def verdicts(rules):
     """For each scene, whether the reference accepts the plan and has no shorter one."""
-    planner = Planner(BOARD, rules, 2)
+    planner = Planner(BOARD, rules, 10)
     for start, shortest in map(scene, SCENES):
         try:
             plan = planner.plan(start)
@@ -85,6 +85,8 @@ def explored(seed):
     exploration = Exploration(SETUP, seed=seed)
     trials = list(exploration.trials(1000))
     seconds = f"{time.process_time() - began:.0f}", f"{time.perf_counter() - wall:.0f}"
+    print(*exploration.warnings(), *exploration.problems(), sep="\n", file=sys.stderr)
+    print(*(axiom.text for axiom in exploration.learned.axioms), sep="\n", file=sys.stderr)
     right = 0 if exploration.problems() else sum(verdicts(exploration.learned.rules))
     return len(trials), sum(bool(each.failure) for each in trials), *seconds, right
 
