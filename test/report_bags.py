@@ -37,11 +37,21 @@ def grey_at(seconds):
 
 
 def write_bag(
-    folder, events=(), *, start=1.0, seconds=4, real=False, filmed=None, moving=None, **entries
+    folder,
+    events=(),
+    *,
+    start=1.0,
+    seconds=4,
+    real=False,
+    filmed=None,
+    moving=None,
+    robot=None,
+    lens=LENS,
+    **entries,
 ):
     """`events` are channels with values timed from `start`. psm1 is closed from 1 s to 2 s."""
     setup = Setup.load()
-    setup = replace(setup, robot=setup.robot.model_copy(update={"simulated": not real}))
+    setup = replace(setup, robot=robot or setup.robot.model_copy(update={"simulated": not real}))
     recording = Recording(folder, setup, "/lab")
     pending = sorted(events, key=lambda event: event[1].time)
     with closing(recording.bag):
@@ -60,7 +70,7 @@ def write_bag(
                 if not filmed or filmed(elapsed):
                     image = np.full((120, 160, 3), grey_at(elapsed), np.uint8)
                     depth = np.zeros((120, 160), np.uint16)
-                    recording.camera.send(write, CameraFrame(now, image, depth, LENS))
+                    recording.camera.send(write, CameraFrame(now, image, depth, lens))
                 fluents = frozenset([REACHABLE, *([CLOSED] if 1 <= elapsed < 2 else [])])
                 write(topics.FLUENTS, Observation(now, fluents, frozenset(["red"])))
             while pending and pending[0][1].time <= elapsed:

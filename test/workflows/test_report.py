@@ -12,12 +12,14 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from report_bags import SPEED, chart_data, embedded, grey_at, status, write_bag
+from report_bags import LENS, SPEED, chart_data, embedded, grey_at, status, write_bag
 
 from surgical_autonomy.data.bag_writer import BagWriter
 from surgical_autonomy.messages import topics
+from surgical_autonomy.task.atoms import atom
 from surgical_autonomy.task.errors import InputError
-from surgical_autonomy.task.values import Score, TaskState
+from surgical_autonomy.task.robot import load_robot
+from surgical_autonomy.task.values import ActionState, ActionStatus, Score, TaskState
 from surgical_autonomy.workflows.episode import Episode
 from surgical_autonomy.workflows.episode_recorder import EpisodeRecorder
 from surgical_autonomy.workflows.report import charts, film, pages, write_report, write_table
@@ -254,3 +256,26 @@ def test_a_clock_that_was_set_back_is_noted(tmp_path):
     (write_bag(tmp_path / "later", DONE) / "later_0.mcap").rename(bag / "bag_1.mcap")
     assert "the clock jumps back" in row_of(bag).note
     assert "the clock jumps back" in page_of(bag)
+
+
+@pytest.mark.parametrize("name", ["dvrk", "ambf"])
+def test_other_robots_give_the_same_paths_with_video_and_errands(tmp_path, setup, name):
+    frame = {"position": [0.1, 0.2, 0.3], "orientation": [0, 1, 0, 0]}
+    changes = {"arms": {"psm1": {"frame": frame}}}
+    if name == "ambf":
+        changes["camera"] = {"cloud": {"width": 160, "height": 120}}
+    robot = load_robot(name).changed(changes).emulation()
+    park = [
+        (topics.ERRAND_STATUS, ActionStatus(time, 1, atom("park", "psm1"), ActionState(state), ""))
+        for time, state in [(0.5, "running"), (1.5, "succeeded")]
+    ]
+    lens = LENS._replace(distortion=(0.1, -0.05, 0.0, 0.0, 0.0))
+    options = {"start": EPOCH, "seconds": 2, "real": True}
+    page = page_of(write_bag(tmp_path / "other", park, robot=robot, lens=lens, **options))
+    data, plain = chart_data(page), chart_data(page_of(write_bag(tmp_path / "plain", **options)))
+    assert np.allclose(data["arms"]["psm1"]["strokes"], plain["arms"]["psm1"]["strokes"], atol=0.11)
+    assert [(each["action"], each["span"]) for each in data["actions"]] == [
+        ("park(psm1)", [0.5, 1.5])
+    ]
+    assert len(frames_of(page)) > 15
+    assert "<dd>emulated</dd>" in page
