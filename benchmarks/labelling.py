@@ -1,7 +1,7 @@
 """`motion label` on unseen simulated demonstrations, with the encodings and without them.
 
-Each goes through a bag, as a user's would. An action is named rightly if it is in the longest
-common subsequence of its arm's true and labelled actions, arguments included.
+An action is named rightly if it is in the longest common subsequence of its arm's true and labelled
+actions, arguments included.
 """
 
 import argparse
@@ -9,15 +9,18 @@ import functools
 import pickle
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
+from surgical_autonomy.perception.perceiver import Perceiver
 from surgical_autonomy.planning.rules import reference_rules
 from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.atoms import ARMS
-from surgical_autonomy.workflows.labelling.demonstration import record_demonstration
-from surgical_autonomy.workflows.labelling.labeller import Labeller
+from surgical_autonomy.workflows.labelling.demonstration import Demonstration, record_demonstration
+from surgical_autonomy.workflows.labelling.effects import Sighting
+from surgical_autonomy.workflows.labelling.labeller import Labeller, Watched
 from surgical_autonomy.workflows.labelling.watching import watch
 from surgical_autonomy.workflows.replay import RecordedRun
 from surgical_autonomy.workflows.setup import Setup
@@ -25,17 +28,36 @@ from surgical_autonomy.workflows.setup import Setup
 SCENES = ("standard", "random", "occupied", "scattered")
 
 
-def demonstration(setup, seed, conditions, keep):
-    """What perception saw, the true actions, the score, and perception's CPU seconds."""
-    kept = keep / f"{conditions}_{seed}.pickle"
+def through_a_bag(setup, scenario):
+    """What perception saw, the true actions, and the score."""
+    with tempfile.TemporaryDirectory() as folder:
+        score, truth = record_demonstration(setup, scenario, Path(folder))
+        with RecordedRun(folder) as run:
+            return watch(run), truth, score
+
+
+def in_memory(setup, scenario):
+    """The same in half the time, since no image is compressed."""
+    perceiver = Perceiver(setup.board, setup.robot, setup.settings.perception)
+    seen, rows = [], {arm: [] for arm in ARMS}
+    with closing(Demonstration(setup, scenario)) as demonstration:
+        for frame in demonstration.ticks():
+            for arm in ARMS:
+                perceiver.arms.add(arm, state := demonstration.simulation.world.measured(arm))
+                pose = state.base_from_tool
+                rows[arm].append([state.time, *pose.position, *pose.quaternion(), state.jaw])
+            if frame and (perceived := perceiver.observe(frame)):
+                rings = {name: ring.pose for name, ring in perceived[0].rings.items()}
+                seen.append(Sighting(frame.time, perceived[1].fluents, rings))
+    watched = Watched(setup.board, setup.robot, seen, {arm: np.array(rows[arm]) for arm in ARMS})
+    return watched, demonstration.person.performed, demonstration.simulation.scorer.score()
+
+
+def demonstration(setup, seed, conditions, make, keep):
+    kept = keep / f"{make.__name__}_{conditions}_{seed}.pickle"
     if not kept.exists():
         scenario = setup.scenario(SCENES[seed % len(SCENES)], seed, conditions)
-        with tempfile.TemporaryDirectory() as folder:
-            score, truth = record_demonstration(setup, scenario, Path(folder))
-            began = time.process_time()
-            with RecordedRun(folder) as run:
-                watched = watch(run)
-        kept.write_bytes(pickle.dumps((watched, truth, score, time.process_time() - began)))
+        kept.write_bytes(pickle.dumps(make(setup, scenario)))
     return pickle.loads(kept.read_bytes())
 
 
@@ -85,6 +107,7 @@ def main():
     parser.add_argument("--seed", type=int, default=40_000)
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--conditions", default="nominal")
+    parser.add_argument("--bags", action="store_true", help="Write each as a bag, and read that.")
     parser.add_argument("--keep", type=Path, help="A folder that keeps this script's own results.")
     options = parser.parse_args()
 
@@ -92,12 +115,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         (keep := options.keep or Path(scratch)).mkdir(exist_ok=True)
         seeds = range(options.seed, options.seed + options.count)
-        demonstrations = [demonstration(setup, seed, options.conditions, keep) for seed in seeds]
-    _, _, scores, perceiving = zip(*demonstrations, strict=True)
+        make = through_a_bag if options.bags else in_memory
+        demonstrations = [demonstration(setup, s, options.conditions, make, keep) for s in seeds]
+    scores = [score for *_, score in demonstrations]
     print(
         f"{len(scores)} demonstrations, {sum(score.success for score in scores)} without a slip, "
-        f"{sum(score.time for score in scores):.0f} s in all; "
-        f"reading and perception took {sum(perceiving):.0f} s CPU"
+        f"{sum(score.time for score in scores):.0f} s in all"
     )
     reference = Transitions(setup.board, reference_rules())
     report("With the encodings", Labeller(), demonstrations, reference)
