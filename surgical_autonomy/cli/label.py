@@ -79,9 +79,13 @@ def setup_of_bag(
 ) -> "Setup | None":
     if robot is None:
         if calibration or board or params_file:
-            cause = "those options describe a bag that is not our recorder's, and need --robot"
+            cause = "they describe the whole set-up of a recording, and so need --robot"
             raise InputError(f"--board, --calibration, --params-file: {cause}")
         return None
     from surgical_autonomy.workflows.setup import Setup
 
-    return Setup.load(robot=robot, calibration=calibration, board=board, params_file=params_file)
+    setup = Setup.load(robot=robot, calibration=calibration, board=board, params_file=params_file)
+    # A packaged profile only guesses where the arms and the camera stand.
+    if setup.robot.needs_preflight and not (calibration or Path(robot).is_file()):
+        raise InputError(f"--robot {robot} needs --calibration, which `calibrate` writes")
+    return setup

@@ -20,6 +20,7 @@ from surgical_autonomy.task.values import ArmState, CameraFrame, Observation, Sc
 from surgical_autonomy.workflows.recording import RECORDING_VERSION, describe_run
 from surgical_autonomy.workflows.setup import Setup
 
+_SET_UP = ("board", "robot", "settings", "calibration")
 _MAX_LAG = 60
 """How many frames may wait for arm states that the bag has later, or not at all."""
 
@@ -31,7 +32,7 @@ class ForeignBagError(InputError):
 class RecordedRun:
     """A bag with the board, robot and settings that were in force. Close it after use.
 
-    Our recorder stores them. For any other bag, `setup` gives them.
+    Our recorder stores them. `setup` gives them for any other bag, or replaces them.
     """
 
     def __init__(self, path: Path | str, setup: Setup | None = None) -> None:
@@ -115,21 +116,18 @@ class RecordedRun:
         ]
         self._prefix = names[0].removesuffix(topics.RUN_INFO.topic) if names else "/"
         info = next(self.values(topics.RUN_INFO), None) if names else None
-        if info is None and setup:
-            entries = describe_run(setup, None, "observe")
-            return {name: entries[name] for name in ("mode", "board", "robot", "settings")}
-        if info is None:
+        if info is None and setup is None:
             hint = "`motion label` and `report` take it with --robot, --board and --calibration"
             raise ForeignBagError(
                 f"{self.bag.path}: has no run_info, so it is not from our recorder; {hint}"
             )
-        if setup:
-            raise InputError(f"{self.bag.path}: holds its own robot and board; leave out --robot")
-        if info.version > RECORDING_VERSION:
+        if info and info.version > RECORDING_VERSION:
             raise InputError(
                 f"{self.bag.path}: recording version {info.version} needs a newer release"
             )
-        return info.entries
+        entries = info.entries if info else {"mode": "observe"}
+        given = describe_run(setup, None, "") if setup else {}
+        return entries | {name: given[name] for name in _SET_UP if name in given}
 
     def _document(self, name: str) -> Document:
         return Document.parse(self.entries.get(name, ""), f"{self.bag.path} ({name})")

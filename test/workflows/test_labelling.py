@@ -146,7 +146,7 @@ def test_a_labs_own_bag_is_labelled_given_its_profile(command, demonstration, se
         list(run.play({source: copier(target) for source, target in copies.items()}))
 
     assert "--robot" in command("learn lab")[1]["error"]
-    assert "has no topic /camera" in command("motion label lab --robot dvrk")[1]["error"]
+    assert "has no topic /simulator/PSM1" in command("motion label lab --robot sim")[1]["error"]
     Path("lab/labels.yaml").write_bytes(Path("monday/labels.yaml").read_bytes())
     status, result = command("motion label lab --robot lab.yaml")
     assert status == 0
@@ -164,7 +164,7 @@ def test_a_labs_own_bag_is_labelled_given_its_profile(command, demonstration, se
         ("motion label monday -o monday/metadata.yaml", "not overwritten"),
         ("motion label monday -o labels.txt", "ends in .yaml"),
         ("motion label monday -o absent/labels.yaml", "no folder"),
-        ("motion label monday --robot sim", "holds its own"),
+        ("motion label monday --robot dvrk", "needs --calibration"),
         ("motion label monday --board board.yaml", "need --robot"),
         ("demonstrate --record monday", "never overwrites"),
         ("demonstrate --record new --scene standrad", "did you mean"),

@@ -91,7 +91,7 @@ def test_an_episode_that_was_stepped_and_paused(tmp_path):
     assert row.held_seconds == pytest.approx(1.2, abs=0.05)
     data = chart_data(page)
     assert [event["kind"] for event in data["events"]] == ["plan", "pause", "replan", "step"]
-    assert "move(psm1,ring,red) interrupted" in data["events"][2]["reason"]
+    assert "the task is paused" in data["events"][2]["reason"]
     outcomes = [action["outcome"] for action in data["actions"]]
     assert outcomes == ["interrupted"] + ["succeeded"] * outcome.status.actions_done
     grasp = next(each for each in data["actions"] if each["action"].startswith("grasp"))

@@ -32,7 +32,7 @@ def bag_of(labels: Path) -> Path | None:
         from surgical_autonomy.data.bag_reader import bag_files
 
         return labels.parent if bag_files(labels.parent) else None
-    bag = labels.with_name(labels.name.removesuffix(f".{_NAME}") or labels.name)
+    bag = labels.parent / labels.name.removesuffix(f".{_NAME}")
     return bag if bag != labels and bag.is_file() else None
 
 

@@ -39,7 +39,7 @@ def watch(run: RecordedRun, progress: Callable[[float, float], None] | None = No
     seen: list[Sighting] = []
     shared: dict[Fluents, Fluents] = {}
     for scene, observation in run.perceive_again(on_state=add_state):
-        if not seen or scene.time > seen[-1].time:
+        if not observation.blocked and (not seen or scene.time > seen[-1].time):
             fluents = shared.setdefault(observation.fluents, observation.fluents)
             seen.append(Sighting(scene.time, fluents, {n: r.pose for n, r in scene.rings.items()}))
         if progress:
