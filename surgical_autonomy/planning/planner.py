@@ -37,7 +37,7 @@ class Planner:
         self._timeout = timeout
         self._transitions = Transitions(board, rules)
         self.actions = self._transitions.actions
-        self._explainer = functools.cache(lambda: Explainer(board, rules, self.actions))
+        self._explainer = functools.cache(functools.partial(Explainer, board, rules, self.actions))
         self._view = RingView(self._transitions)
         self._graph = functools.lru_cache(GRAPHS_KEPT)(functools.partial(RingGraph, self._view))
         self._rings = list(board.rings)

@@ -1,6 +1,5 @@
 """Checking a sequence of actions with clingo, and packing it into steps for two arms."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +16,7 @@ def checked_steps(
     sequential: bool,
 ) -> tuple[Step, ...] | None:
     """Steps that clingo has followed from the start to the goal; None if the actions fail."""
-    after = functools.cache(transitions.after)
+    after = transitions.after
     states = [start]
     for action in actions:
         if (state := after(states[-1], (action,))) is None:

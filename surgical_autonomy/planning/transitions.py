@@ -15,6 +15,8 @@ from surgical_autonomy.task.files import suggestion
 Step = tuple[Atom, ...]
 
 _SHOWN = "#show changes/1. #show chosen/1."
+_ANSWERS_KEPT = 400
+"""A plan's steps are asked about again when it is scheduled, adopted and run."""
 
 
 class Transitions:
@@ -28,6 +30,7 @@ class Transitions:
         self._sequential = solver.atoms("sequential", 0)[0][1]
         self._done = {str(atom.arguments[0]): literal for atom, literal in solver.atoms("done")}
         self._read = functools.cache(_read)
+        self._recent: dict[tuple[Fluents, Step], Fluents | None] = {}
         self.fluents = frozenset(self._given.literals)
         self.actions = frozenset(self._chosen.literals)
         self.fixed = frozenset(as_atom(atom.arguments[0]) for atom, _ in solver.atoms("fixed"))
@@ -37,9 +40,13 @@ class Transitions:
         """The state after these simultaneous actions, or None if the rules forbid them."""
         if not self.actions.issuperset(step):
             return None
-        assumed = [*self._given.only(state), *self._chosen.only(step), -self._sequential]
-        answers = self._solver.solve(assumed, first=True)
-        return self._apply(state, answers[0])[1] if answers else None
+        if (state, step) not in self._recent:
+            if len(self._recent) == _ANSWERS_KEPT:
+                del self._recent[next(iter(self._recent))]
+            assumed = [*self._given.only(state), *self._chosen.only(step), -self._sequential]
+            answers = self._solver.solve(assumed, first=True)
+            self._recent[state, step] = self._apply(state, answers[0])[1] if answers else None
+        return self._recent[state, step]
 
     def successors(self, state: Fluents) -> list[tuple[Atom, Fluents]]:
         """Each single action that is allowed, in order, with the state after it."""
