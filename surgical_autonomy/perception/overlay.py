@@ -25,7 +25,7 @@ def draw_overlay(
 ) -> NDArray[np.uint8]:
     """The RGB image with rings outlined (dashed if remembered), pegs marked, and captions."""
     image = frame.colour.copy()
-    camera_from_board = board_from_camera.inverse()
+    camera_from_board = (scene.board_from_camera or board_from_camera).inverse()
 
     def project(points: Array) -> Array:
         return frame.intrinsics.project(camera_from_board.apply(points))
@@ -44,9 +44,15 @@ def draw_overlay(
         label = _describe(name, ring)
         (width, _), _ = cv2.getTextSize(label, _FONT, _FONT_SCALE, 1)
         _write(image, label, int(outline[:, 0].mean() - width / 2), int(outline[:, 1].max()) + 18)
-    for line, caption in enumerate(reversed(captions)):
+    for line, caption in enumerate(reversed([*_warnings(scene), *captions])):
         _write(image, caption, 10, len(image) - 10 - 18 * line)
     return image
+
+
+def _warnings(scene: Scene) -> list[str]:
+    if scene.blocked:
+        return ["the view is blocked"]
+    return [f"{arm} is not tracked" for arm, tool in scene.tools.items() if not tool.sure]
 
 
 def _describe(name: str, ring: RingState) -> str:

@@ -51,7 +51,8 @@ class Perceiver:
         grippers, tools = self._track_tools(view, readings)
         seen = self._find_rings(view, self._rings.expected(grippers)) if view else {}
         self._rings.update(view, seen, grippers, self._pegs.tops)
-        scene = Scene(frame.time, self._rings.rings, dict(self._pegs.tops), tools, blocked)
+        found = self._rings.rings, dict(self._pegs.tops), tools
+        scene = Scene(frame.time, *found, blocked, board_from_camera=self.board_from_camera)
         fluents = self._fluents.extract(
             scene, grippers, self._rings.touched, self._pegs.scene_from_board
         )

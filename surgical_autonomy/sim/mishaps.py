@@ -89,6 +89,9 @@ class Mishaps:
         ring = choices[self._random.integers(len(choices))]
         while (place := self._vacant_place(ring)) is None:
             yield from self._wait(0.5)
+        if self._scorer.score().success:
+            # The robot may already have said that it is done, and rightly.
+            return
         self._note(f"someone moved the {ring} ring to {place}")
         self._scorer.excuse(ring)
         world.put_ring(ring, place)

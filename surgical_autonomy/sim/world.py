@@ -1,5 +1,6 @@
 """The physics: two position-controlled PSMs, and rings that only contact and friction hold."""
 
+import functools
 import math
 from importlib import resources
 
@@ -148,15 +149,20 @@ class World:
         return ArmState(self.time, pose, one_jaw + other_jaw)
 
 
-def _describe(
-    board: Board, robot: Robot, layout: Layout, settings: SimulatorSettings, flaws: Flaws
-) -> str:
+@functools.cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, autoescape=True)
     environment.filters["numbers"] = lambda values: " ".join(map(str, np.ravel(values)))
     environment.filters["wxyz"] = lambda at: " ".join(map(str, np.roll(at.quaternion(), 1)))
-    template = resources.files("surgical_autonomy.sim").joinpath("world.xml").read_text()
+    text = resources.files("surgical_autonomy.sim").joinpath("world.xml").read_text()
+    return environment.from_string(text)
+
+
+def _describe(
+    board: Board, robot: Robot, layout: Layout, settings: SimulatorSettings, flaws: Flaws
+) -> str:
     vertices, faces = torus(board.ring_size)
-    return environment.from_string(template).render(
+    return _template().render(
         board=board,
         robot=robot,
         tool=robot.tool,
