@@ -18,6 +18,7 @@ from typing import NamedTuple
 HERE = Path(__file__).parent
 PROGRAM = Path(sys.executable).with_name("surgical-autonomy")
 SIZES = ("small", "large")
+SMALL = SIZES[:1]
 BOARDS = ("4 rings, 8 pegs", "8 rings, 16 pegs")
 SCENES = ("4 rings, 640x480", "8 rings, 1280x720")
 HOURS = ("1 hour", "10 hours")
@@ -29,29 +30,31 @@ class Feature(NamedTuple):
     """Names in braces are inputs that everything_inputs.py makes."""
     inputs: tuple[str, ...]
     """What the small and the large input are."""
-    python: bool = True
-    """Whether everything_python.py has a function of the same name."""
+    python: tuple[str, ...] = SIZES
+    """The sizes at which everything_python.py's function of the same name is run too."""
 
 
 FEATURES = {
-    "help": Feature("--help", ("",), python=False),
+    "help": Feature("--help", ("",), python=()),
     "plan": Feature("plan standard --board {board}", BOARDS),
     "why_not": Feature("plan standard --board {board} --why-not move(psm1,peg,grey1)", BOARDS),
     "run": Feature(f"run {EPISODE}", SCENES),
-    "record": Feature(f"run {EPISODE} --record out", SCENES[:1], python=False),
+    "record": Feature(f"run {EPISODE} --record out", SCENES[:1], python=()),
     "evaluate": Feature(
-        "evaluate --scene {one_ring} --episodes {episodes}", ("2 short episodes", "20")
+        "evaluate --scene {one_ring} --episodes {episodes}", ("2 short episodes", "20"), SMALL
     ),
-    "report": Feature("report {recording} -o out.html", ("1 episode", "3 minutes")),
+    "report": Feature("report {recording} -o out.html", ("1 episode", "3 minutes"), SMALL),
     "dataset": Feature("dataset add out {kinematics}", ("6 minutes", "1 hour")),
     "learn": Feature("learn {executions}", ("the shipped examples", "10 copies")),
-    "compare": Feature("compare --states {states}", ("500 states", "5,000"), python=False),
-    "label": Feature("motion label {demonstration} -o out.yaml", ("1 ring", "2 minutes of that")),
-    "explore": Feature("explore -o out.lp --max-trials {trials}", ("3 trials", "30"), python=False),
-    "train": Feature("motion train {dataset} -o out.safetensors --steps 50", HOURS),
+    "compare": Feature("compare --states {states}", ("500 states", "5,000"), python=()),
+    "label": Feature(
+        "motion label {demonstration} -o out.yaml", ("1 ring", "2 minutes of that"), SMALL
+    ),
+    "explore": Feature("explore -o out.lp --max-trials {trials}", ("2 trials", "20"), python=()),
+    "train": Feature("motion train {dataset} -o out.safetensors --steps 50", HOURS, SMALL),
     "encode": Feature("motion encode {dataset} --archive out", HOURS),
     "search": Feature("motion search {encoded} trial0 30 40", HOURS),
-    "scene": Feature("scene gazebo -o out --board {board}", BOARDS, python=False),
+    "scene": Feature("scene gazebo -o out --board {board}", BOARDS, python=()),
 }
 
 
@@ -97,7 +100,7 @@ def time_feature(name, work, sizes):
             continue
         words = shlex.split(feature.command.format_map(Inputs(work, size)))
         ways = {"command": [PROGRAM, *words, "--json"] if name != "help" else [PROGRAM, *words]}
-        if feature.python:
+        if size in feature.python:
             ways["Python"] = [sys.executable, HERE / "everything_python.py", work, size, name]
         for way, command in ways.items():
             print("|", " | ".join([name, described, way, *measure(command)]), "|", flush=True)

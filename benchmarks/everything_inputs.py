@@ -37,7 +37,7 @@ class Inputs:
         self.work, self.large, self.folder = work, size == "large", Path(work, size)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.times = 10 if self.large else 1
-        self.episodes, self.states, self.trials = (self.times * count for count in (2, 500, 3))
+        self.episodes, self.states, self.trials = (self.times * count for count in (2, 500, 2))
 
     def setup(self):
         from surgical_autonomy.workflows.setup import Setup
