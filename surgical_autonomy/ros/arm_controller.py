@@ -92,5 +92,7 @@ class ArmControllerNode(PartNode):
         for status in output.statuses:
             errand = status.action.name in ERRANDS
             self.send(topics.ERRAND_STATUS if errand else topics.ACTION_STATUS, status)
-            if status.state in (ActionState.FAILED, ActionState.INTERRUPTED):
+            if status.state is ActionState.RUNNING:
+                self.get_logger().info(str(status.action))
+            elif status.state in (ActionState.FAILED, ActionState.INTERRUPTED):
                 self.get_logger().warning(f"{status.action} {status.state.value}: {status.reason}")

@@ -103,7 +103,6 @@ class TaskPlannerNode(PartNode):
         self._send_status()
         for request in output.requests:
             self.send(topics.ERRAND if request.action.name in ERRANDS else topics.ACTION, request)
-            self.get_logger().info(str(request.action))
 
     def _send_status(self) -> None:
         status = self._supervisor.status(self.now())
