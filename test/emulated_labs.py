@@ -63,8 +63,8 @@ def true_calibration(folder, robot, seed=0):
         arms=arms,
         ring_colours={},
     )
-    (folder / "true.yaml").write_text(calibration.text())
-    return folder / "true.yaml"
+    (path := folder / f"{robot}_{seed}.yaml").write_text(calibration.text())
+    return path
 
 
 @dataclass

@@ -7,7 +7,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
-from surgical_autonomy.ros.node import best_effort, build, message_class, reliable
+from surgical_autonomy.ros.node import best_effort, build, drain, message_class, reliable
 from surgical_autonomy.ros.starter import Graph
 
 PATIENCE = 300
@@ -56,7 +56,10 @@ class WatchedGraph(Graph):
             assert "Traceback" not in self.log
             if any(spec.respawn for spec in self.specs.values()):
                 self.poll()
-            self._executor.spin_once(timeout_sec=0.02)
+            time.sleep(0.01)
+            for subscription in self.node.subscriptions:
+                drain(subscription)
+            self._executor.spin_once(timeout_sec=0)
 
     def call(self, service):
         client = self.node.create_client(Trigger, service)

@@ -53,6 +53,15 @@ def best_effort(depth: int) -> Any:
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
+def drain(subscription: Any) -> None:
+    for _ in range(subscription.qos_profile.depth):
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            break
+        subscription.callback(taken[0])
+
+
 class _Unwatched(ReentrantCallbackGroup):  # type: ignore[misc]
     """Keeps its members out of the executor's wait set."""
 
@@ -186,14 +195,7 @@ class PartNode(Node):  # type: ignore[misc]
     def take_messages(self) -> None:
         """Handle all that has come. Waking the executor for each costs ten times as much."""
         for subscription in self._polled:
-            for _ in range(subscription.qos_profile.depth):
-                with subscription.handle:
-                    taken = subscription.handle.take_message(
-                        subscription.msg_type, subscription.raw
-                    )
-                if taken is None:
-                    break
-                subscription.callback(taken[0])
+            drain(subscription)
 
     def listen_to_arm(
         self, arm: ArmTopics, callback: Callable[[ArmState], None], depth: int

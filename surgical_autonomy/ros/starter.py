@@ -4,13 +4,17 @@ import json
 import os
 import random
 import signal
+import socket
 import subprocess
 import sys
 import time
+import weakref
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import IO
 
 from surgical_autonomy.ros.graph import RESPAWN_SECONDS, SIMULATORS, NodeSpec, nodes
+from surgical_autonomy.task.errors import InputError
 
 _SHUTDOWN_SECONDS = 10.0
 
@@ -20,8 +24,9 @@ class Graph:
 
     def __init__(self, arguments: Mapping[str, str], output: IO[str] | None = None) -> None:
         self.specs = {spec.name: spec for spec in nodes(arguments)}
-        inherited = os.environ.get("ROS_DOMAIN_ID")
-        self.domain = random.choice([n for n in range(1, 101) if str(n) != inherited])
+        self._claim = socket.socket(socket.AF_UNIX)
+        self.domain = _claim_domain(self._claim)
+        weakref.finalize(self, self._claim.close)
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._output = output
         self._lost_at: dict[str, float] = {}
@@ -73,6 +78,16 @@ class Graph:
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
+
+
+def _claim_domain(claim: socket.socket) -> int:
+    """Two graphs in one domain would command each other's arms. The name lapses with its process."""
+    for domain in random.sample(range(1, 101), 100):
+        if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
+            with suppress(OSError):
+                claim.bind(f"\0surgical_autonomy ROS domain {domain}")
+                return domain
+    raise InputError("every ROS domain is in use by another simulation")
 
 
 def command(spec: NodeSpec) -> list[str]:

@@ -120,9 +120,9 @@ def test_a_supervised_transfer_on_a_dvrk(lab):
     operator.insist("start")
     operator.until_begun("move(psm1,center)")
     operator.trouble("teleoperate psm1")
-    operator.until_said("commands it")
+    graph.until(lambda: operator.statuses[-1].state == "paused")
+    assert "something else commands it" in operator.statuses[-1].reason
     operator.trouble("none")
-    assert operator.statuses[-1].state == "paused"
 
     move = graph.sender(joint_channel("simulator/PSM2/jaw/move_jp", ["jaw"]))
     operator.insist("start")
