@@ -2,59 +2,42 @@
 
 import argparse
 import time
-from collections import Counter
+from collections import defaultdict
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
+from surgical_autonomy.perception.perceiver import Perceiver
 from surgical_autonomy.task.atoms import ARMS, atom
 from surgical_autonomy.task.board import hue_and_saturation
-from surgical_autonomy.task.geometry import Pose, distance_to_circle
+from surgical_autonomy.task.geometry import Pose, distance_to_circle, length
 from surgical_autonomy.workflows.episode import Episode
 from surgical_autonomy.workflows.setup import Setup
 
-NEAR = 0.003
+STEADY_TICKS = 15
+JPEG = [
+    *(cv2.IMWRITE_JPEG_QUALITY, 95),
+    *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
+]
 
 
-def true_fluents(episode, tick):
-    """From true poses and contacts, with plain thresholds and none of perception's code."""
-    world, scorer = episode.simulation.world, episode.simulation.scorer
-    board, robot = world.board, world.robot
-    fluents = set()
-    for peg, description in board.pegs.items():
-        fluents |= {atom("reachable", a, "peg", peg) for a in board.arms_reaching(*description.at)}
-    for arm in ARMS:
-        point = robot.tool.pinch_point(
-            robot.arms[arm].board_from_base @ tick.measured[arm].base_from_tool
-        )
-        limit = NEAR
-        for ring in world.rings:
-            if distance_to_circle(point, world.ring_pose(ring), board.ring_size.radius) < NEAR / 2:
-                fluents.add(atom("at", arm, "ring", ring))
-        for ring in world.rings:
-            if arm in scorer.holders(ring):
-                fluents.add(atom("in_hand", arm, "ring", ring))
-                point, limit = world.ring_pose(ring).position, board.ring_size.hole_radius
-        if tick.commanded[arm].jaw < 0:
-            fluents.add(atom("closed_gripper", arm))
-        if np.linalg.norm(point - board.center) < NEAR:
-            fluents.add(atom("at", arm, "center"))
-        for peg, description in board.pegs.items():
-            if np.linalg.norm(point[:2] - description.at) < limit:
-                fluents.add(atom("at", arm, "peg", peg))
-    for ring in world.rings:
-        holders, peg = scorer.holders(ring), scorer.peg_through(ring)
-        place = board.pegs[peg].at if peg else world.ring_pose(ring).position[:2]
-        arms = holders or board.arms_reaching(*place)
-        if any(atom("at", arm, "center") in fluents for arm in holders):
-            arms = ARMS
-        fluents |= {atom("reachable", arm, "ring", ring) for arm in arms}
-        if peg:
-            fluents.add(atom("on", "ring", ring, "peg", peg))
-    return fluents
+def true_fluents(simulation):
+    """`on` and `in_hand` from true poses and contacts, with none of perception's code."""
+    rings, scorer = simulation.world.rings, simulation.scorer
+    held = {atom("in_hand", arm, "ring", ring) for ring in rings for arm in scorer.holders(ring)}
+    return held | {
+        atom("on", "ring", r, "peg", peg) for r in rings if (peg := scorer.peg_through(r))
+    }
+
+
+def as_recorded(frame):
+    packed = cv2.imencode(".jpg", frame.colour[..., ::-1], JPEG)[1]
+    return replace(frame, colour=cv2.cvtColor(cv2.imdecode(packed, 1), cv2.COLOR_BGR2RGB))
 
 
 def plain_script(frame, setup):
@@ -81,54 +64,88 @@ def plain_script(frame, setup):
     return centres
 
 
-def measure(setup, seed, times, errors, counts):
-    with closing(Episode(setup, setup.scenario("random", seed))) as episode:
-        world, observe = episode.simulation.world, episode.perceiver.observe
+def timed(function, times):
+    def call(*arguments):
+        began = time.process_time()
+        result = function(*arguments)
+        times.append(time.process_time() - began)
+        return result
 
-        def timed(frame):
-            began = time.perf_counter()
-            perceived = observe(frame)
-            times["ours"].append(time.perf_counter() - began)
-            return perceived
+    return call
 
-        episode.perceiver.observe = timed
+
+def measure(setup, scenario, values, shares):
+    """Errors are taken in the scene's frame, since the arms are steered by the same camera."""
+    pinch, arms = setup.robot.tool.pinch_point, setup.robot.arms
+    replayer = Perceiver(setup.board, setup.robot, setup.settings.perception)
+    baseline = timed(plain_script, values["Baseline: CPU for a frame, ms"])
+    truths, seen_fluents = {}, {}
+    with closing(Episode(setup, scenario)) as episode:
+        world, perceiver = episode.simulation.world, episode.perceiver
+        perceiver.observe = timed(perceiver.observe, values["CPU for a frame, ms"])
         for tick in episode.ticks():
+            reported = {a: arms[a].board_from_base @ tick.measured[a].base_from_tool for a in ARMS}
+            truths[round(100 * tick.time)] = (
+                {arm: (pinch(reported[arm]), pinch(world.tool_pose(arm))) for arm in ARMS},
+                {ring: world.ring_pose(ring).position for ring in world.rings},
+                true_fluents(episode.simulation),
+            )
+            for arm in ARMS:
+                replayer.arms.add(arm, tick.measured[arm])
             if not tick.perceived:
                 continue
             scene, seen = tick.perceived
-            found = {"ours": {name: ring.pose.position for name, ring in scene.rings.items()}}
-            if len(times["ours"]) % 50 == 0:
-                began = time.perf_counter()
-                found["plain script"] = plain_script(tick.frame, setup)
-                times["plain script"].append(time.perf_counter() - began)
-            for method, centres in found.items():
-                for name, centre in centres.items():
-                    errors[method].append(np.linalg.norm(centre - world.ring_pose(name).position))
-            # In rad/s, jaws included; insertion is divided by the shaft's length.
-            speeds = np.abs(world.data.qvel[-16:].reshape(2, 8) / [1, 1, 0.15, 1, 1, 1, 1, 1])
-            if speeds.max() < 0.02:
-                counts["at rest"] += 1
-                wrong = true_fluents(episode, tick) ^ seen.fluents
-                counts["right"] += not wrong
-                counts.update(f"wrong: {fluent.name}" for fluent in wrong)
+            again = replayer.observe(as_recorded(tick.frame))[1]
+            shares["Frames with the same fluents after JPEG"].append(again.fluents == seen.fluents)
+            if scene.blocked:
+                continue
+            tools, rings, _ = truths[number := round(100 * scene.time)]
+            seen_fluents[number] = {f for f in seen.fluents if f.name in ("on", "in_hand")}
+            as_seen = (scene.board_from_camera @ world.world_from_camera.inverse()).apply
+            for arm, (said, true) in tools.items():
+                estimate = scene.tools[arm]
+                values["Jaws as reported, mm"].append(length(said - true))
+                values["Jaws as corrected, mm"].append(
+                    length(said + estimate.offset - as_seen(true))
+                )
+                shares["Tool estimates that were sure"].append(estimate.sure)
+            for name, ring in scene.rings.items():
+                values["Ring, mm"].append(length(ring.pose.position - as_seen(rings[name])))
+            for name, top in scene.pegs.items():
+                values["Peg, mm"].append(length(top - as_seen(world.peg_tops[name])))
+            if number % 500 == 100:
+                as_filed = setup.robot.camera.board_from_camera @ world.world_from_camera.inverse()
+                for name, centre in baseline(tick.frame, setup).items():
+                    values["Baseline: ring, mm"].append(
+                        length(centre - as_filed.apply(rings[name]))
+                    )
+    for number, fluents in seen_fluents.items():
+        around = range(number - STEADY_TICKS, number + STEADY_TICKS)
+        truth = truths[number][2]
+        if all(truths[each][2] == truth for each in around if each in truths):
+            shares["Frames with on and in_hand right, 0.15 s from any change"].append(
+                fluents == truth
+            )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=21_000)
-    arguments = parser.parse_args()
-    times, errors = ({"ours": [], "plain script": []} for _ in range(2))
-    counts, setup = Counter(), Setup.load()
-    for seed in range(arguments.seed, arguments.seed + arguments.episodes):
-        measure(setup, seed, times, errors, counts)
-    print("| Method | Frames | ms: median, 99th percentile | Ring error in mm: the same |")
-    for method, seconds in times.items():
-        ms, mm = (1000 * np.percentile(each, [50, 99]) for each in (seconds, errors[method]))
-        print(
-            f"| {method} | {len(seconds)} | {ms[0]:.1f}, {ms[1]:.1f} | {mm[0]:.2f}, {mm[1]:.2f} |"
-        )
-    print(f"Frames with every fluent right, of those with the arms at rest: {dict(counts)}")
+    parser.add_argument("--seed", type=int, default=41_000)
+    parser.add_argument("--conditions", default="realistic")
+    parser.add_argument("--board", type=Path)
+    parser.add_argument("--params-file", type=Path)
+    options = parser.parse_args()
+    setup = Setup.load(board=options.board, params_file=options.params_file)
+    values, shares = defaultdict(list), defaultdict(list)
+    for seed in range(options.seed, options.seed + options.episodes):
+        measure(setup, setup.scenario("random", seed, options.conditions), values, shares)
+    print("| Measure | Count | Mean | Median | 99th percentile | Most |")
+    for name, each in sorted(values.items()):
+        figures = 1000 * np.array([np.mean(each), *np.percentile(each, [50, 99, 100])])
+        print(f"| {name} | {len(each)} |", " | ".join(f"{x:.2f}" for x in figures), "|")
+    for name, each in shares.items():
+        print(f"{name}: {sum(each)} of {len(each)}")
 
 
 if __name__ == "__main__":

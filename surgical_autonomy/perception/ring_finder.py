@@ -9,6 +9,7 @@ from surgical_autonomy.task.geometry import Array, Pose, distance_to_circle
 _OVERHANG = 0.003
 _NEAR_EXPECTED = 0.004
 _LEAST_POINTS = 25
+_UNMOVED_SHARE = 0.9
 _THINGS_TRIED = 4
 
 
@@ -20,9 +21,16 @@ def find_ring(
     on_board = np.abs(scene_from_board.inverse().apply(points)[:, :2])
     likely = (on_board < np.array(board.size) / 2 + _OVERHANG).all(axis=1)
     if expected is not None:
-        likely |= distance_to_circle(points, expected, size.radius) < _NEAR_EXPECTED
+        gaps = distance_to_circle(points, expected, size.radius)
+        likely |= gaps < _NEAR_EXPECTED
         nearby = likely & (np.linalg.norm(points - expected.position, axis=1) < size.diameter)
         if pose := fit_ring(points[nearby], size, camera, expected):
+            return pose
+        # A short arc in the ring's place says that it is still there; a fresh fit to it could err.
+        in_place = np.count_nonzero(gaps < size.section)
+        if in_place > max(_LEAST_POINTS, _UNMOVED_SHARE * np.count_nonzero(likely)):
+            return None
+        if pose := fit_ring(points[nearby], size, camera):
             return pose
     if pose := fit_ring(points[likely], size, camera):
         return pose

@@ -40,6 +40,7 @@ _EDGE_STEP = 0.00015
 _ACROSS_EDGE = _EDGE_STEP * np.arange(-12, 13)
 _ALONG_EDGE = np.array([-0.0003, 0, 0.0003])
 _LEAST_CONTRAST, _AMPLE_CONTRAST = 10, 30
+_UNSEEN_SHARE = 0.1
 _FACET_STEPS = 7
 _FACET_SHARE = 0.3
 """An edge with another just outside it is more likely a facet's than the outline."""
@@ -135,6 +136,13 @@ def outline(view: View, shape: ToolShape) -> Outline:
     so_far = np.cumsum(peaks, axis=1)
     further = np.minimum(np.arange(peaks.shape[1]) + _FACET_STEPS, peaks.shape[1] - 1)
     strengths[so_far[:, further] > so_far] *= _FACET_SHARE
+
+    # Glinting steel before a white board has no outline, only the edges of its facets.
+    columns, rows = np.clip(view.pixels_of(centres), 0, (lens.width - 1, lens.height - 1)).T
+    unseen = (
+        np.abs(view.frame.colour[rows, columns] - profiles[:, -1]).max(axis=1) < _AMPLE_CONTRAST / 2
+    )
+    strengths[unseen & (_EDGE_SIDES[:, 0] != 0)] *= _UNSEEN_SHARE
 
     pixels = view.pixels_of(edges)
     kept = view.contains(pixels, border=6) & ~_against_other_jaw(shape, centres, normals)

@@ -28,8 +28,8 @@ def fit_ring(
     if len(points) < _MIN_POINTS:
         return None
     points = points[:: len(points) // _MAX_POINTS + 1]
-    if guess is not None and (pose := _settle(guess, points, size, camera_position)):
-        return pose
+    if guess is not None:
+        return _settle(guess, points, size, camera_position)
     middle = np.median(points, axis=0)
     near = points[np.linalg.norm(points - middle, axis=1) < size.diameter]
     if len(near) < _MIN_POINTS:

@@ -113,7 +113,13 @@ def test_a_hidden_ring_goes_with_the_gripper_that_holds_it(setup):
     with closing(episode_of(setup, {"red": "grey1"})) as episode:
         run_until(episode, started("extract(psm1,ring,red)"))
         observe = episode.perceiver.observe
-        episode.perceiver.observe = lambda frame: observe(covered()(frame))
+
+        def without_red(frame):
+            red = frame.colour[..., 0] // 2 > frame.colour[..., 1]
+            frame.colour[red], frame.depth[red] = 90, 0
+            return observe(frame)
+
+        episode.perceiver.observe = without_red
         run_until(episode, started("release(psm1)"))
         ring = episode.controller.scene.rings["red"]
         truth = episode.simulation.world.ring_pose("red")
