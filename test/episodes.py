@@ -7,8 +7,8 @@ from surgical_autonomy.task.layout import Scenario
 from surgical_autonomy.workflows.episode import Episode
 
 
-def episode_of(setup, layout, seed=0):
-    return Episode(setup, Scenario("test", layout, seed, "nominal"))
+def episode_of(setup, layout, seed=0, conditions="nominal"):
+    return Episode(setup, Scenario("test", layout, seed, conditions))
 
 
 def run_until(episode, condition, seconds=30):

@@ -25,7 +25,8 @@ from surgical_autonomy.task.values import (
 )
 
 _MAX_CATCH_UP = 0.05
-_SERVO_LAG = 0.03
+_SERVO_LAG = 0.045
+"""About how long an arm takes to follow a setpoint. It times the statuses, and nothing else."""
 
 
 @dataclass

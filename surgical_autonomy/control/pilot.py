@@ -69,10 +69,13 @@ class Pilot:
 
     def stop(self, lane: Lane, state: ActionState, reason: str) -> None:
         """Brake along the path. What has not begun never will."""
-        waiting = lane.requests[1:] if lane.strokes and lane.strokes[0].request else lane.requests
-        for request in waiting:
-            first = request is lane.requests[0]
-            self._reports.ended(request, state if first else ActionState.CANCELLED, reason)
+        if requests := lane.requests:
+            first, *later = requests
+            if not (lane.strokes and lane.strokes[0].request):
+                self._reports.ended(first, state, reason)
+            because = f"{first.action} {state.value}: {reason}"
+            for request in later:
+                self._reports.ended(request, ActionState.CANCELLED, because)
         lane.queue.clear()
         del lane.strokes[1:]
         # An interruption stands, because it must not be followed by a new plan.

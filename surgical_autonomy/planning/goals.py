@@ -31,7 +31,8 @@ class Goals:
 
     @property
     def careful(self) -> bool:
-        return self._plans_since_progress > 1 + _HASTY_RETRIES
+        """Whether the next plan is a cautious one."""
+        return self._plans_since_progress > _HASTY_RETRIES
 
     def note(self, begun: Fluents) -> None:
         """Take the fluents that an action was seen to begin."""
@@ -50,7 +51,7 @@ class Goals:
             return None
         if (tries := self._plans_since_progress) > self._settings.max_retries:
             raise DeadEndError("retries", f"gave up after {tries} tries: {why}")
-        sequential = self._settings.sequential or tries > _HASTY_RETRIES
+        sequential = self._settings.sequential or self.careful
         try:
             plan = self._planner.plan(self._attempted(seen), sequential=sequential)
         except PlanTimeoutError as error:

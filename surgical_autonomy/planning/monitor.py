@@ -17,10 +17,10 @@ class ForbiddenError(Exception):
 @dataclass
 class Sent:
     job: Job
-    deadline: float
-    waits_for: tuple[int, ...]
-    before: Fluents
-    after: Fluents
+    waits_for: tuple[int, ...] = ()
+    before: Fluents = frozenset()
+    after: Fluents = frozenset()
+    deadline: float = 0.0
     started: bool = False
     ended_at: float | None = None
 

@@ -3,67 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from controller_bench import PICK, SHARE, Bench
 from episodes import episode_of, peak_rates, run_until, started
 
 from surgical_autonomy.control.guard import Guard
 from surgical_autonomy.control.path import Waypoint
-from surgical_autonomy.task.atoms import ARMS, Atom
+from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.geometry import Pose
-from surgical_autonomy.task.values import ActionRequest, TaskState, TaskStatus
-
-
-class Bench:
-    """The controller with the simulator and perception, and the test in the planner's place."""
-
-    def __init__(self, setup, layout):
-        self.episode = episode_of(setup, layout)
-        self.close, self.controller = self.episode.close, self.episode.controller
-        self.world, self.scorer = self.episode.simulation.world, self.episode.simulation.scorer
-        self.cut, self.state = set(), TaskState.RUNNING
-        self.sent = {arm: [] for arm in ARMS}
-        self.ended = []
-
-    def tick(self):
-        world, controller = self.world, self.controller
-        frame = self.episode.simulation.tick()
-        for arm in ARMS:
-            self.episode.perceiver.arms.add(arm, world.measured(arm))
-            if arm not in self.cut:
-                controller.measured[arm] = world.measured(arm)
-                controller.commanded[arm] = world.setpoint(arm)
-        if frame and "scene" not in self.cut:
-            controller.scene = self.episode.perceiver.observe(frame)[0]
-        if "planner" not in self.cut:
-            controller.task = TaskStatus(world.time, self.state, "")
-        output = controller.step(world.time)
-        for arm, setpoint in output.setpoints:
-            self.sent[arm].append(setpoint)
-            if "motors" not in self.cut:
-                world.servo_cp(arm, setpoint.base_from_tool)
-                world.servo_jaw(arm, setpoint.jaw)
-        self.ended += [status for status in output.statuses if status.state != "running"]
-
-    def wait(self, seconds):
-        for _ in range(round(100 * seconds)):
-            self.tick()
-
-    def request(self, action):
-        self.controller.request(ActionRequest(self.world.time, 1, Atom.parse(action)))
-
-    def do(self, *actions):
-        """Run actions in turn, and return the last one's status."""
-        for action in actions:
-            assert all(status.state == "succeeded" for status in self.ended), self.ended[-1]
-            count = len(self.ended)
-            self.request(action)
-            while len(self.ended) == count:
-                self.tick()
-                assert self.world.time < 60
-        return self.ended[-1]
-
-
-PICK = ["move(psm1,ring,green)", "grasp(psm1,ring,green)", "extract(psm1,ring,green)"]
-SHARE = [*PICK, "move(psm1,center)", "move(psm2,ring,green)", "grasp(psm2,ring,green)"]
+from surgical_autonomy.task.values import TaskState
 
 
 @pytest.fixture
@@ -193,3 +140,17 @@ def test_the_guard_knows_the_joint_limits(setup):
     flipped = upright.pose @ Pose(np.zeros(3), np.diag([1.0, -1.0, -1.0]))
     assert "wrist_yaw joint" in guard.check_path("psm1", [replace(upright, pose=flipped)])
     assert "jaw joint" in guard.check_path("psm1", [replace(upright, jaw=2.0)])
+
+
+def test_the_guard_keeps_floor_and_gap_where_the_arm_truly_is(setup):
+    guard = Guard(setup.board, setup.robot, setup.settings.arm_controller)
+    high, low = (waypoint(setup, "psm1", 0.0, 0, height) for height in (0.00303, 0.003))
+    other = waypoint(setup, "psm2", -0.02, 0, 0.003)
+    for offset, problem in [
+        ((0, 0, -0.003), "press the board"),
+        ((-0.016, 0, 0), "the other arm"),
+        ((0, 0, 0), None),
+    ]:
+        guard.begin("psm1", high, 0.0)
+        found = guard.admit("psm1", low, other, 0.01, np.array(offset))
+        assert found is None if problem is None else problem in found

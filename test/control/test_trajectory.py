@@ -26,7 +26,7 @@ def along(waypoints, limits=DEFAULTS):
 
 
 def play(trajectory, events=None):
-    """The setpoints until it is at rest. `events` gives a function to call at each of some ticks."""
+    """The setpoints until it is at rest. `events` gives functions to call, by tick."""
     events, points = dict(events or {}), [trajectory.path.knots[0].waypoint] * 2
     while True:
         events.pop(len(points) - 2, lambda: None)()

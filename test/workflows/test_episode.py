@@ -75,3 +75,39 @@ def test_a_pause_in_any_phase_can_be_resumed(setup, action, seconds):
         assert episode.executive.start(tick.time) is None
         outcome, _ = finish(episode)
     assert outcome.success, outcome.reason
+
+
+@pytest.mark.parametrize("speed", ["1", "0.5"])
+def test_each_action_starts_in_a_perceived_state_that_permits_it(setup, speed):
+    layout, planner = {"green": "grey1"}, setup.planner()
+    with closing(episode_of(setup.at_speed(speed), layout, conditions="realistic")) as episode:
+        ticks = [(tick.perceived, tick.control.statuses) for tick in episode.ticks()]
+        assert episode.outcome().success
+    seen = [perceived[1] for perceived, _ in ticks if perceived]
+    statuses = [status for _, statuses in ticks for status in statuses]
+    assert [status.state for status in statuses] == ["running", "succeeded"] * 9
+    assert all(early.time <= late.time for early, late in pairwise(statuses))
+    for status in statuses[::2]:
+        fluents = [each.fluents for each in seen if each.time <= status.time][-1]
+        assert planner.outcome(fluents, status.action) is not None, status
+
+
+def test_a_ring_that_slips_is_fetched_again_and_so_is_a_placed_one(setup):
+    with closing(episode_of(setup, {"red": "grey1", "blue": "blue"})) as episode:
+        world = episode.simulation.world
+        run_until(episode, started("move(psm1,peg,red)"))
+        episode.simulation.put_ring("red", (0.0, 0.0))
+        episode.simulation.put_ring("blue", "grey2")
+        outcome, reasons = finish(episode)
+        assert world.time < 12
+    assert outcome.success
+    assert len(reasons) == 1
+
+
+def test_a_ring_beyond_reach_is_named_once_the_other_is_placed(setup):
+    with closing(episode_of(setup, {"red": "grey1", "blue": "grey2"})) as episode:
+        run_until(episode, lambda tick: tick.planning.requests)
+        episode.simulation.put_ring("blue", (0.0, -0.059))
+        outcome, _ = finish(episode)
+    assert (outcome.cause, outcome.reason) == ("no_plan", "no arm reaches the blue ring")
+    assert outcome.score.final["red"] == "red"
