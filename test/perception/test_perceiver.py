@@ -121,7 +121,7 @@ def test_a_hidden_ring_goes_with_the_gripper_that_holds_it(setup):
 
         episode.perceiver.observe = without_red
         run_until(episode, started("release(psm1)"))
-        ring = episode.controller.scene.rings["red"]
+        ring = run_until(episode, lambda tick: tick.perceived).perceived[0].rings["red"]
         truth = episode.simulation.world.ring_pose("red")
     assert (ring.visible, ring.held_by) == (False, ("psm1",))
     assert np.linalg.norm(ring.pose.position - truth.position) < 0.001
