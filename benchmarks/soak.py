@@ -28,6 +28,7 @@ def soak(graph, minutes):
     """Each node's megabytes at even times, and how often the task had to be resumed."""
     processes = {name: psutil.Process(each.pid) for name, each in graph.processes.items()}
     samples, resumed, began = {name: [] for name in processes}, 0, time.monotonic()
+    done = []
     for number in range(SAMPLES + 1):
         due = began + 60 * minutes * number / SAMPLES
         graph.until(lambda due=due: time.monotonic() >= due)
@@ -43,6 +44,9 @@ def soak(graph, minutes):
                 sys.exit(f"{name} ended\n{graph.log[-2000:]}")
             memory = process.memory_info()
             samples[name].append((memory.rss - memory.shared) / 2**20)
+        done.append(graph.status.actions_done)
+    if done[-1] == done[-SAMPLES // 4]:
+        print("warning: no action was done in the last quarter, so this shows little")
     return samples, resumed
 
 
