@@ -7,8 +7,8 @@ from surgical_autonomy.task.geometry import Array, length
 from surgical_autonomy.task.settings import ControllerSettings
 
 _SPEED_SHARE = 0.15
-_ACCELERATION_SHARE = 0.16
-"""Of the limits, for each axis."""
+_ACCELERATION_SHARES = (0.14, 0.14, 0.08)
+"""Of the limits, for each axis. A descent leaves least for the vertical."""
 
 
 class Correction:
@@ -27,7 +27,7 @@ class Correction:
         self._input = state = ruckig.InputParameter(6)
         state.current_position = state.target_position = [*offset, *self.aim]
         state.max_velocity = [_SPEED_SHARE * limits.max_speed] * 6
-        state.max_acceleration = [_ACCELERATION_SHARE * limits.max_acceleration] * 6
+        state.max_acceleration = [at * limits.max_acceleration for at in _ACCELERATION_SHARES] * 2
         state.max_jerk = [limits.max_jerk] * 6
         state.synchronization = ruckig.Synchronization.No
         self._working = self._stopped = False

@@ -11,8 +11,9 @@ from surgical_autonomy.task.geometry import Array, Pose, length, unit
 from surgical_autonomy.task.settings import ControllerSettings
 
 _SPEED_SHARE = 0.97
-_ACCELERATION_SHARE = 0.9
-"""What is left of each limit is for corrections, and for braking in a corner."""
+_ACCELERATION_SHARE = 0.92
+_BRAKING_SHARE = 0.85
+"""What is left of each limit is for corrections, which must not make the tool overshoot a stop."""
 _TURNING_SHARE = 0.14
 """The share of the acceleration limit that the tips' steady motion round the hinge may take."""
 _ROUNDING_PER_CLEARANCE = 1.5
@@ -52,6 +53,7 @@ class Path:
     def __init__(self, start: Waypoint, limits: ControllerSettings, jaw_length: float) -> None:
         self.speed = _SPEED_SHARE * limits.max_speed
         self.acceleration = _ACCELERATION_SHARE * limits.max_acceleration
+        self.braking = _BRAKING_SHARE * limits.max_acceleration
         self._jaw_length = jaw_length
         self._max_rounding = _ROUNDING_PER_CLEARANCE * limits.travel_clearance
         turn_rate = min(
@@ -110,8 +112,8 @@ class Path:
         if (corner := self._corner_at(index, distance)) is not None:
             return self._corner_speeds[corner]
         knot, then = self.knots[index + 1], self._corner_speeds[index + 1]
-        straight, step = knot.distance - knot.rounding - distance, self.acceleration * seconds / 2
-        braking = math.sqrt(step**2 + then**2 + 2 * self.acceleration * straight) - step
+        straight, step = knot.distance - knot.rounding - distance, self.braking * seconds / 2
+        braking = math.sqrt(step**2 + then**2 + 2 * self.braking * straight) - step
         return min(self.speed, max(then, braking))
 
     def speed_changes(
@@ -153,7 +155,7 @@ class Path:
                 speeds[index] = min(
                     self.speed,
                     math.sqrt(self.acceleration / (sharpness + _NEGLIGIBLE)),
-                    math.sqrt(speeds[index + 1] ** 2 + 2 * self.acceleration * straight),
+                    math.sqrt(speeds[index + 1] ** 2 + 2 * self.braking * straight),
                 )
         return speeds
 

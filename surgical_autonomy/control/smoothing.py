@@ -9,7 +9,7 @@ from surgical_autonomy.task.geometry import Array, length
 from surgical_autonomy.task.settings import ControllerSettings
 
 HEADROOM = 0.985
-_CATCHING_UP_SHARE = 0.06
+_CATCHING_UP_SHARE = 0.04
 _AT_REST = 1e-9
 
 

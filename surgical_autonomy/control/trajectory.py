@@ -34,7 +34,7 @@ class Trajectory:
 
     @property
     def fixed_until(self) -> float:
-        return self.distance + self._speed**2 / (2 * self.path.acceleration)
+        return self.distance + self._speed**2 / (2 * self.path.braking)
 
     @property
     def at_rest(self) -> bool:
