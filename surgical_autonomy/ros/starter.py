@@ -81,7 +81,7 @@ class Graph:
 
 
 def _claim_domain(claim: socket.socket) -> int:
-    """Two graphs in one domain would command each other's arms. The name lapses with its process."""
+    """Two graphs in one domain would command each other's arms. A claim ends with its process."""
     for domain in random.sample(range(1, 101), 100):
         if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
             with suppress(OSError):
