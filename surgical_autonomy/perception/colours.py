@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from surgical_autonomy.perception.view import View
+from surgical_autonomy.perception.view import Mask, View
 from surgical_autonomy.task.board import Board, hue_and_saturation
 from surgical_autonomy.task.geometry import Array, length
 from surgical_autonomy.task.settings import PerceptionSettings
@@ -50,7 +50,7 @@ class ColourSorter:
             found[name] = points
         return found
 
-    def _on_peg(self, points: Array, top: Array, camera: Array) -> Array:
+    def _on_peg(self, points: Array, top: Array, camera: Array) -> Mask:
         """Judged along the line of sight, since noise and false depths move a point along it."""
         radius = self._board.peg_size.diameter / 2 + _PEG_SKIN
         (x, y, z), (peg_x, peg_y, peg_z) = (points - camera).T, top - camera

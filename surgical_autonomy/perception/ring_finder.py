@@ -3,6 +3,7 @@
 import numpy as np
 
 from surgical_autonomy.perception.torus import fit_ring, lies_flat
+from surgical_autonomy.perception.view import Mask
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.geometry import Array, Pose, distance_to_circle
 
@@ -47,10 +48,10 @@ def find_ring(
     return None
 
 
-def _one_thing(points: Array, diameter: float) -> Array:
+def _one_thing(points: Array, diameter: float) -> Mask:
     """Which points lie together with the middle one of the list."""
     centre = points[len(points) // 2]
     for reach in (1.1, 0.8):
         own = np.linalg.norm(points - centre, axis=1) < reach * diameter
         centre = points[own].mean(axis=0)
-    return own
+    return np.asarray(own)

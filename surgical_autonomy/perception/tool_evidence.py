@@ -14,7 +14,7 @@ from surgical_autonomy.perception.tool_shape import (
     dot,
     units,
 )
-from surgical_autonomy.perception.view import View
+from surgical_autonomy.perception.view import Mask, View
 from surgical_autonomy.task.board import PegSize
 from surgical_autonomy.task.geometry import Array
 
@@ -92,15 +92,16 @@ def surface_points(
     points = points[points[:, 2] > _LOWEST_POINT]
     x, y, z = points.T
     beside = np.hypot(x[:, None] - pegs[:, 0], y[:, None] - pegs[:, 1]).min(axis=1)
-    return points[(beside > peg_size.diameter / 2 + _PEG_SKIN) | (z > peg_size.height + _PEG_SKIN)]
+    clear = (beside > peg_size.diameter / 2 + _PEG_SKIN) | (z > peg_size.height + _PEG_SKIN)
+    return np.asarray(points[clear])
 
 
 def surface_rows(shape: ToolShape, points: Array, camera: Array, reach: float) -> Rows:
     """Each point against the side of its rod that faces the camera, if it is within `reach`."""
     rods, shares = shape.nearest(points)
     centres, radii, axes = shape.points(rods, shares), shape.radii(rods, shares), shape.axes[rods]
-    offsets, toward = points - centres, camera - centres
-    toward = units(toward - (dot(toward, axes) * ((shares > 0) & (shares < 1)))[:, None] * axes)
+    offsets, sight = points - centres, camera - centres
+    toward = units(sight - (dot(sight, axes) * ((shares > 0) & (shares < 1)))[:, None] * axes)
     aside = offsets - dot(offsets, toward)[:, None] * toward
     squares = dot(aside, aside)
     normals = units(aside + np.sqrt(np.maximum(radii**2 - squares, 0))[:, None] * toward)
@@ -125,17 +126,9 @@ def outline(view: View, shape: ToolShape) -> Outline:
     places = lens.project(view.camera_from_board.apply(patches)).astype(np.float32)
     samples = cv2.remap(
         view.frame.colour, places.reshape(-1, len(_ACROSS_EDGE), 2), None, cv2.INTER_LINEAR
-    )  # type: ignore[call-overload]
+    )
     profiles = samples.reshape(*places.shape[:3], 3).mean(axis=0)
-    contrast = np.abs(profiles[:, 2:] - profiles[:, :-2]).max(axis=2)
-    before, middle, after = contrast[:, :-2], contrast[:, 1:-1], contrast[:, 2:]
-    peaks = (middle >= before) & (middle > after) & (middle > _LEAST_CONTRAST)
-    between = (after - before) / (2 * np.maximum(2 * middle - before - after, 1e-6))
-    gaps = _ACROSS_EDGE[2:-2] + _EDGE_STEP * between * peaks
-    strengths = peaks * np.minimum(middle / _AMPLE_CONTRAST, 1) * ~_is_colourful(profiles[:, :-4])
-    so_far = np.cumsum(peaks, axis=1)
-    further = np.minimum(np.arange(peaks.shape[1]) + _FACET_STEPS, peaks.shape[1] - 1)
-    strengths[so_far[:, further] > so_far] *= _FACET_SHARE
+    gaps, strengths = _edges_in(profiles)
 
     # Glinting steel before a white board has no outline, only the edges of its facets.
     columns, rows = np.clip(view.pixels_of(centres), 0, (lens.width - 1, lens.height - 1)).T
@@ -153,7 +146,21 @@ def outline(view: View, shape: ToolShape) -> Outline:
     return Outline(jacobian, gaps[kept], strengths[kept], _EDGE_NOISE[kept])
 
 
-def _against_other_jaw(shape: ToolShape, centres: Array, normals: Array) -> Array:
+def _edges_in(profiles: Array) -> tuple[Array, Array]:
+    """For each step outward along lines of colours, its place, and how like an outline it is."""
+    contrast = np.abs(profiles[:, 2:] - profiles[:, :-2]).max(axis=2)
+    before, middle, after = contrast[:, :-2], contrast[:, 1:-1], contrast[:, 2:]
+    peaks = (middle >= before) & (middle > after) & (middle > _LEAST_CONTRAST)
+    between = (after - before) / (2 * np.maximum(2 * middle - before - after, 1e-6))
+    gaps = _ACROSS_EDGE[2:-2] + _EDGE_STEP * between * peaks
+    strengths = peaks * np.minimum(middle / _AMPLE_CONTRAST, 1) * ~_is_colourful(profiles[:, :-4])
+    so_far = np.cumsum(peaks, axis=1)
+    further = np.minimum(np.arange(peaks.shape[1]) + _FACET_STEPS, peaks.shape[1] - 1)
+    strengths[so_far[:, further] > so_far] *= _FACET_SHARE
+    return gaps, strengths
+
+
+def _against_other_jaw(shape: ToolShape, centres: Array, normals: Array) -> Mask:
     """Where one jaw lies over or against the other, its inner side has no outline."""
     others = np.where(_EDGE_RODS > WRIST, sum(JAWS) - _EDGE_RODS, _EDGE_RODS)
     apart = dot(shape.points(others, _EDGE_SHARES) - centres, normals)
@@ -171,7 +178,7 @@ def probe(view: View, shape: ToolShape) -> tuple[int, int]:
     return int(np.sum(np.abs(beyond) < _PROBE_SLACK)), int(np.sum(beyond > _PROBE_SLACK))
 
 
-def _is_colourful(colours: Array) -> Array:
+def _is_colourful(colours: Array) -> Mask:
     """Steel and a black shaft are grey under any usual lamp."""
     red, green, blue = np.moveaxis(colours, -1, 0)
     most = np.maximum(np.maximum(red, green), blue)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from surgical_autonomy.perception.view import Indices
 from surgical_autonomy.task import kinematics
 from surgical_autonomy.task.geometry import Array, Pose, cross, unit
 from surgical_autonomy.task.robot import Tool
@@ -60,15 +61,15 @@ class ToolShape:
         self._twists[3:, :6] = crossed(np.array([*[centre] * 4, wrist, hinge]), turns).T
         self._twists[3:, 2], self._twists[3:, 6:] = shaft, np.eye(3)
 
-    def points(self, rods: Array, shares: Array) -> Array:
+    def points(self, rods: Indices, shares: Array) -> Array:
         """Points on the rods' axes, those shares of the way along."""
         return np.asarray(self.starts[rods] + shares[:, None] * self.spans[rods])
 
-    def radii(self, rods: Array, shares: Array) -> Array:
+    def radii(self, rods: Indices, shares: Array) -> Array:
         first, last = self._radii[rods].T
         return np.asarray(first + shares * (last - first))
 
-    def extents(self, rods: Array, shares: Array, directions: Array) -> Array:
+    def extents(self, rods: Indices, shares: Array, directions: Array) -> Array:
         """How far the rods' sections reach in those directions. A jaw's is a rectangle."""
         width, thickness = (
             np.interp(shares, (0, 1), sizes) for sizes in (_JAW_HALF_WIDTH, _JAW_HALF_THICKNESS)
@@ -78,7 +79,7 @@ class ToolShape:
         jaws += thickness * np.abs(dot(directions, backs))
         return np.where(rods > WRIST, jaws, self.radii(rods, shares))
 
-    def nearest(self, points: Array) -> tuple[Array, Array]:
+    def nearest(self, points: Array) -> tuple[Indices, Array]:
         """For each point, the rod whose surface is nearest, and the share of the way along it."""
         along = points @ self.axes.T - dot(self.starts, self.axes)
         within = np.minimum(np.maximum(along, 0), self.lengths)
@@ -89,7 +90,7 @@ class ToolShape:
         rods = np.argmin(np.sqrt(np.abs(squares)) - first - shares * (last - first), axis=1)
         return rods, shares[np.arange(len(points)), rods]
 
-    def jacobian(self, rods: Array, points: Array, directions: Array) -> Array:
+    def jacobian(self, rods: Indices, points: Array, directions: Array) -> Array:
         """How far each unknown moves each point of a rod in its direction."""
         lines = np.concatenate([crossed(points, directions), directions], axis=1)
         return np.asarray(lines @ self._twists * _MOVED_BY[rods])

@@ -11,6 +11,7 @@ from surgical_autonomy.task.geometry import Array, Pose
 from surgical_autonomy.task.values import CameraFrame
 
 Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 
 
 class View:
@@ -44,7 +45,7 @@ class View:
         pixels = self.frame.intrinsics.project(self.camera_from_board.apply(points))
         return np.asarray(np.rint(pixels), int)
 
-    def contains(self, pixels: Indices, border: int = 0) -> NDArray[np.bool_]:
+    def contains(self, pixels: Indices, border: int = 0) -> Mask:
         (columns, rows), (width, height) = pixels.T, self.frame.intrinsics[:2]
         inside = (columns >= border) & (columns < width - border)
         return np.asarray(inside & (rows >= border) & (rows < height - border))

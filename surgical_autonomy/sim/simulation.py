@@ -29,7 +29,8 @@ class Simulation:
         self.mishaps = Mishaps(
             self.world, self.scorer, scenario.layout, conditions.mishaps, scenario.seed
         )
-        self._delay, self._random = sorted(conditions.image_delay), stream(scenario.seed, "delay")
+        self._delay = min(conditions.image_delay), max(conditions.image_delay)
+        self._random = stream(scenario.seed, "delay")
         self._on_their_way: deque[tuple[float, CameraFrame]] = deque()
 
     def tick(self) -> CameraFrame | None:
