@@ -1,6 +1,7 @@
 """The `run` and `evaluate` commands."""
 
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -159,7 +160,7 @@ def _load(robot: str, **files: Any) -> "Setup":
     return setup
 
 
-def _run_command(options: dict[str, object], seed: int) -> str:
+def _run_command(options: Mapping[str, object], seed: int) -> str:
     words = ["surgical-autonomy", "run"]
     for name, value in options.items():
         words += [f"--{name.replace('_', '-')}", str(value)] if value else []
