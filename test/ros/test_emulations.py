@@ -117,19 +117,20 @@ def test_a_supervised_transfer_on_a_dvrk(lab):
     speed, _ = peak_rates([ArmState(*each, 0) for each in operator.poses["psm1"]])
     assert 0.02 < speed <= 0.025
 
-    operator.insist("start")
+    move = graph.sender(joint_channel("simulator/PSM2/jaw/move_jp", ["jaw"]))
+    operator.insist("step")
+    move((0.0, [0.6]))
+    graph.until(lambda: "psm2" in operator.statuses[-1].reason.lower())
+    assert operator.statuses[-1].state == "paused"
+
+    while operator.statuses[-1].reason != "next: move(psm1,center)":
+        operator.insist("step")
+        operator.until_said("next: ")
     operator.until_begun("move(psm1,center)")
     operator.trouble("teleoperate psm1")
     graph.until(lambda: operator.statuses[-1].state == "paused")
     assert "something else commands it" in operator.statuses[-1].reason
     operator.trouble("none")
-
-    move = graph.sender(joint_channel("simulator/PSM2/jaw/move_jp", ["jaw"]))
-    operator.insist("start")
-    operator.wait(0.3)
-    move((0.0, [0.6]))
-    graph.until(lambda: operator.statuses[-1].state == "paused")
-    assert "psm2" in operator.statuses[-1].reason.lower()
 
     assert graph.call("abort").success
     operator.insist("park")
