@@ -16,7 +16,7 @@ from surgical_autonomy.workflows.axioms.checks import objection
 from surgical_autonomy.workflows.explore.errands import Attempt
 from surgical_autonomy.workflows.explore.evidence import Evidence
 from surgical_autonomy.workflows.explore.exploration import Exploration
-from surgical_autonomy.workflows.explore.trials import Laboratory
+from surgical_autonomy.workflows.explore.trials import Laboratory, Trial
 from surgical_autonomy.workflows.setup import Setup
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
@@ -66,10 +66,16 @@ def balanced(seed):
             yield Attempt(state, action)
 
 
-def trials_needed(attempts, seed, limit):
+def by_the_reference(attempt):
+    """A cheap stand-in for a trial, which never errs."""
+    allowed = REFERENCE.after(attempt.state, (attempt.action,)) is not None
+    return Trial(attempt, None if allowed else "forbidden")
+
+
+def trials_needed(attempts, laboratory, limit):
     """Unlike `explore`, random choice is told when to stop: as soon as its axioms are right."""
     evidence, judged = Evidence(BOARD, DOMAIN), set()
-    trials = filter(None, map(Laboratory(SETUP, DOMAIN, seed), attempts))
+    trials = filter(None, map(laboratory, attempts))
     for count, trial in enumerate(itertools.islice(trials, limit), 1):
         evidence.add(trial)
         if count % JUDGED_EVERY == 0 and (learned := evidence.learn()).rules:
@@ -91,16 +97,24 @@ def explored(seed):
     return len(trials), sum(bool(each.failure) for each in trials), *seconds, right
 
 
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
 if __name__ == "__main__":
     samplers = {"uniform": uniform, "balanced": balanced}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("method", choices=["explore", *samplers])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(40000, 40005))
-    parser.add_argument("--baselines", nargs="*", choices=samplers, default=list(samplers))
-    parser.add_argument("--limit", type=int, default=300, help="trials for each baseline")
+    parser.add_argument("--limit", type=int, default=300, help="trials for random choice")
+    parser.add_argument("--stand-in", action="store_true", help="label those without physics")
     options = parser.parse_args()
-    columns = ["Seed", "Trials", "Failed", "CPU s", "Wall s", "Right plans", *options.baselines]
-    print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
-    for seed in options.seeds:
-        cells = [seed, *explored(seed)]
-        cells += [trials_needed(samplers[n](seed), seed, options.limit) for n in options.baselines]
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    if options.method == "explore":
+        row("Seed", "Trials", "Failed", "CPU s", "Wall s", "Right plans")
+        for seed in options.seeds:
+            row(seed, *explored(seed))
+    else:
+        row("Seed", "Trials needed")
+        for seed in options.seeds:
+            laboratory = by_the_reference if options.stand_in else Laboratory(SETUP, DOMAIN, seed)
+            row(seed, trials_needed(samplers[options.method](seed), laboratory, options.limit))

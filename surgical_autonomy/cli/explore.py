@@ -146,7 +146,7 @@ def _show(
         for axiom, name in zip(axioms, teachers, strict=True):
             yield axiom.text
             if name:
-                yield f"    {name}: {stories.get(name, 'the action was done')}"
+                yield f"    {name}: {stories.get(name, 'the action was demonstrated')}"
         yield from problems
         outcome = f"{output} was not written" if problems else f"Wrote {output}"
         yield f"{len(trials)} trials, of which {failed} failed, in {seconds:.0f} s. {outcome}."
