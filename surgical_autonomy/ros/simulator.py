@@ -22,7 +22,8 @@ _TROUBLES = (
     "enable teleoperation",
     "release 2.3",
 )
-_ENDLESS_PERIOD = 4.0
+_ENDLESS_PERIOD = 0.25
+"""Shorter than the planner needs to confirm a success."""
 
 
 class SimulatorNode(SimulatedNode):
@@ -90,6 +91,6 @@ class SimulatorNode(SimulatedNode):
         pegs, board = simulation.scorer.score().final, simulation.world.board
         placed = [r for r, peg in pegs.items() if r == peg and not simulation.scorer.holders(r)]
         free = [peg for peg in board.pegs if peg not in (*board.rings, *pegs.values())]
-        if 2 * len(placed) >= len(pegs) and free:
+        if len(placed) >= max(len(pegs) - 1, 1) and free:
             turn = round(simulation.world.time)
             simulation.put_ring(placed[turn % len(placed)], free[turn % len(free)])

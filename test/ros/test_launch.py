@@ -21,6 +21,12 @@ def test_a_wrong_argument_is_refused(given):
         nodes(given)
 
 
+def test_only_an_operators_launch_starts_a_dead_node_again():
+    again = {spec.name for spec in nodes({"robot": "dvrk"}) if spec.respawn}
+    assert again == {"perception", "task_planner", "arm_controller", "preflight"}
+    assert not any(spec.respawn for robot in ("sim", "ambf") for spec in nodes({"robot": robot}))
+
+
 def test_the_node_list_needs_nothing_that_ros_lacks():
     code = "import sys, surgical_autonomy.ros.graph; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
