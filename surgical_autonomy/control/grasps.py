@@ -1,24 +1,30 @@
 """Tool poses on a ring, and the choice of the one that leaves most room."""
 
+import math
 from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from surgical_autonomy.control.body import ToolBody, gap_to_pegs, gap_to_ring
+from surgical_autonomy.task import kinematics
 from surgical_autonomy.task.board import Board, RingSize
 from surgical_autonomy.task.geometry import UP, Array, Pose, cross, length, unit
 from surgical_autonomy.task.robot import Robot
 from surgical_autonomy.task.values import Scene
 
 PEG_GAP = 0.0008
-_TURNS = sorted(np.radians(np.arange(-90, 91, 10)).tolist(), key=abs)
+_TURNS = sorted(np.radians(np.arange(-120, 121, 10)).tolist(), key=abs)
 """The directions from which an arm may hold a ring, about the direction of its own side."""
 _BIASES = (0.0, 0.0008, 0.0015)
 """How far outside the tube the open jaws may be centred, to keep the inner one off a peg."""
 _AMPLE_ROOM = 0.002
 _ROOM_PER_RADIAN = 0.0003
 _ROOM_PER_BIAS = 0.5
+_STEEP = math.cos(math.radians(30))
+_JOINT_MARGIN = 0.25
+"""For the wrist, which must also get the tool there and away."""
 _PINCH_LIFT = 0.0005
 """Keeps the lower jaw tip off the board."""
 _DROP_HEIGHT = 0.002
@@ -52,12 +58,14 @@ class Grasps:
         self._arm, self._start, self._held = arm, start, held
         self._scene, self._board, self._size = scene, board, board.ring_size
         self._side, self._tool = robot.arms[arm].side, robot.tool_of(arm)
-        self._body = ToolBody(robot, arm)
+        self._body, self._base_from_board = ToolBody(robot, arm), robot.arms[arm].base_from_board
 
     def on_ring(self, name: str) -> Choice:
         ring = self._scene.rings[name]
         turns, biases = ([0.0], [0.0]) if ring.held_by else (_TURNS, _BIASES)
-        choices = (self._pinching(ring.pose, turn, bias) for bias in biases for turn in turns)
+        steep = ring.pose.rotation[2, 2] < _STEEP
+        options = product((0.0, 1.0) if steep else (0.0,), biases, turns)
+        choices = (self._pinching(ring.pose, *option) for option in options)
         return self._roomiest(choices, name, f"the {name} ring")
 
     def over_peg(self, name: str, point: Array) -> Pose:
@@ -104,21 +112,25 @@ class Grasps:
 
         return max((np.zeros(3), _SLANT * across, -_SLANT * across), key=room)
 
-    def away_from_neighbours(self, centre: Array) -> Array:
-        """The level shift that takes a ring at `centre` clear of the rings that it overlaps."""
+    def away_from_neighbours(self, centre: Array, above: float = -1.0) -> Array:
+        """The level shift that takes a ring clear of those that it overlaps, above that height."""
         shift, diameter = np.zeros(3), self._size.diameter
         for name, ring in self._scene.rings.items():
             offset = (centre - ring.pose.position) * (1, 1, 0)
-            if name != self._held and not ring.held_by and PEG_GAP < length(offset) < diameter:
+            lying = name != self._held and not ring.held_by and ring.pose.position[2] > above
+            if lying and PEG_GAP < length(offset) < diameter:
                 shift += (diameter - length(offset)) * unit(offset)
         return shift
 
-    def _pinching(self, ring: Pose, turn: float, bias: float) -> Choice:
+    def _pinching(self, ring: Pose, righting: float, bias: float, turn: float) -> Choice:
+        """With `righting` of 1, the tool turns about the tube half way to upright."""
         normal = ring.rotation[:, 2]
         outward = _within_plane(self._side(turn), normal)
         point = tube_point(ring, outward, self._size) + bias * outward * (1, 1, 0)
-        cost = _ROOM_PER_RADIAN * abs(turn) + _ROOM_PER_BIAS * bias
-        return Choice(self._tool.pinching(point, outward, normal), outward, cost)
+        tube = cross(normal, outward)
+        up = unit(normal + righting * _within_plane(UP, tube))
+        cost = _ROOM_PER_RADIAN * (abs(turn) + righting) + _ROOM_PER_BIAS * bias
+        return Choice(self._tool.pinching(point, cross(tube, up), up), outward, cost)
 
     def _dropping(self, peg: str, side: Array, bias: float, cost: float) -> Choice:
         pose = self.placing(self._lowered_onto(peg, bias * side), side)
@@ -142,11 +154,16 @@ class Grasps:
             to_pegs = gap_to_pegs(spheres, self._scene, self._board)
             to_rings = (gap_to_ring(spheres, at, self._size) for at in others)
             score = min(_AMPLE_ROOM, to_pegs, *to_rings) - choice.cost
-            if to_pegs > 0 and score > best_score:
+            if to_pegs > 0 and score > best_score and self._is_comfortable(choice.pose):
                 best, best_score = choice, score
         if best is None:
-            raise RefusedError(f"the pegs leave no room for {self._arm} at {target}")
+            raise RefusedError(f"there is no room for {self._arm} at {target}")
         return best
+
+    def _is_comfortable(self, pose: Pose) -> bool:
+        joints = kinematics.inverse(self._tool, self._base_from_board @ pose)
+        wrist = zip(joints[-2:], list(self._tool.joint_limits.values())[-2:], strict=True)
+        return all(low + _JOINT_MARGIN < at < high - _JOINT_MARGIN for at, (low, high) in wrist)
 
     def _gap_to_pegs(self, pose: Pose) -> float:
         return gap_to_pegs(self._body.spheres(pose, self._tool.jaw_open), self._scene, self._board)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surgical_autonomy.control.aim import Carrying, Fetching
-from surgical_autonomy.control.body import gap_to_pegs, ring_spheres
+from surgical_autonomy.control.body import ToolBody, gap_to_pegs, ring_spheres
 from surgical_autonomy.control.grasps import PEG_GAP, Grasps, RefusedError
 from surgical_autonomy.control.path import Waypoint
 from surgical_autonomy.task.atoms import Atom, other_arm
@@ -203,14 +203,16 @@ class Skills:
         size = self._board.ring_size
         if ring is None or ring.peg or ring.pose.position[2] > 2 * size.section:
             return start
-        away = self._grasps.away_from_neighbours(ring.pose.position)
-        if length(away) < PEG_GAP:
-            return start
-        for share in (1.5, 1.0, 0.5):
-            slid = ring_spheres(Pose(ring.pose.position + share * away, ring.pose.rotation), size)
-            if gap_to_pegs(slid, self._scene, self._board) > 0:
-                return start.shifted(share * away)
-        return start
+        centre = ring.pose.position
+        away = self._grasps.away_from_neighbours(centre, above=centre[2] - size.section / 4)
+        tool = ToolBody(self._robot, self._arm).spheres(start.pose, 0.0)
+        far, spheres = start, np.concatenate([ring_spheres(ring.pose, size), tool])
+        steps = np.arange(PEG_GAP, length(away) + min(length(away), size.section), PEG_GAP)
+        for shift in steps[:, None] * away / max(length(away), PEG_GAP):
+            if gap_to_pegs(spheres + np.append(shift, 0), self._scene, self._board) < 0:
+                break
+            far = start.shifted(shift)
+        return far
 
     def _peg_under(self, ring: RingState) -> str | None:
         for name, top in self._scene.pegs.items():
