@@ -51,6 +51,7 @@ class Lane:
     setpoint: Waypoint | None = None
     ending: tuple[ActionState, str] | None = None
     """Why the arm is braking, never to go on along this path."""
+    stood_by_for: ActionRequest | None = None
     still_since: float | None = None
     unsure_since: float | None = None
     hindered_since: float | None = None

@@ -24,7 +24,6 @@ class Traffic:
     ) -> None:
         self._lanes, self._belief, self._router = lanes, belief, router
         self._pilot, self._reports = pilot, reports
-        self._stood_by: ActionRequest | None = None
 
     def withdraw(self, up_to: int) -> None:
         for lane in self._lanes.values():
@@ -104,12 +103,12 @@ class Traffic:
     def _stand_by(self, lane: Lane, request: ActionRequest) -> None:
         """Go and wait above the ring that is to be fetched."""
         fetching = request.action.name == "move" and request.action.args[1:2] == ("ring",)
-        if not fetching or request is self._stood_by:
+        if not fetching or request is lane.stood_by_for:
             return
         with suppress(RefusedError):
             stroke = self._router.standing_by(lane.arm, request.action.args[2])
             if self._router.is_clear(lane.arm, stroke):
-                self._stood_by = request
+                lane.stood_by_for = request
                 self._pilot.add(lane, stroke)
                 return
         lane.next_try = self._reports.now + _RETRY_SECONDS

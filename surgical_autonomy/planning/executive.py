@@ -21,6 +21,7 @@ from surgical_autonomy.task.values import (
 
 _STEADY_FRAMES = 3
 """Plans start from, and success is judged on, fluents that held for this many frames."""
+_UNSTEADY_FRAMES = 30
 _BLOCKED = "something hides the board"
 
 
@@ -45,7 +46,7 @@ class Executive:
         self._state, self._reason, self._cause = TaskState.WAITING, "call start to begin", ""
         self._observation = Observation(float("-inf"), frozenset(), frozenset())
         self._news = False
-        self._steady_frames = self._plans = self._ahead = 0
+        self._steady_frames = self._idle_frames = self._plans = self._ahead = 0
         self._clear_at = float("-inf")
         self._unparked: set[str] = set()
         self._actions_allowed = 0
@@ -75,6 +76,8 @@ class Executive:
         before, self._observation, self._news = self._observation, observation, True
         same = (before.fluents, before.rings) == (observation.fluents, observation.rings)
         self._steady_frames = self._steady_frames + 1 if same else 1
+        idle = self._state is TaskState.RUNNING and not (self._progress.sent or observation.blocked)
+        self._idle_frames = self._idle_frames + 1 if idle else 0
         if observation.blocked:
             self._steady_frames = 0
         if not before.blocked:
@@ -147,6 +150,8 @@ class Executive:
             self._unparked.update(request.action.args[0] for request in output.requests)
         elif not progress.sent and self._steady_frames >= _STEADY_FRAMES:
             self._finish_or_plan(seen, now, output)
+        elif self._idle_frames > _UNSTEADY_FRAMES and not self._park(seen, now, output):
+            self.pause("what the camera sees keeps changing")
 
     def _lost_input(self, now: float) -> str | None:
         if abs(now - self._observation.time) > self._settings.input_timeout:
@@ -186,6 +191,7 @@ class Executive:
         holding = {fluent.args[0] for fluent in seen.fluents if fluent.name == "in_hand"}
         if arm := min(self._unparked - holding, default=None):
             self._unparked.remove(arm)
+            self._idle_frames = 0
             output.requests.append(self._progress.park(arm, now))
         return bool(arm)
 

@@ -192,3 +192,11 @@ def test_a_view_that_stays_blocked_pauses_the_task(setup):
     stage.blocked = True
     status = stage.play(60)
     assert (status.state, status.reason) == (TaskState.PAUSED, "something hides the board")
+
+
+def test_fluents_that_never_settle_pause_the_task(setup):
+    stage = Stage(setup, {"red": "red"})
+    for _ in range(40):
+        stage.fluents ^= {Atom.parse("on(ring,red,peg,red)")}
+        status = stage.play(1)
+    assert (status.state, status.reason) == ("paused", "what the camera sees keeps changing")
