@@ -6,8 +6,10 @@ from surgical_autonomy.data.dataset import Dataset
 from surgical_autonomy.messages import topics
 from surgical_autonomy.planning.rules import load_rules
 from surgical_autonomy.task.layout import load_layout
+from surgical_autonomy.task.robot import load_robot
 from surgical_autonomy.workflows.replay import RecordedRun
 from surgical_autonomy.workflows.report import write_report
+from surgical_autonomy.workflows.setup import Setup
 
 VERSION_1 = Path(__file__).parent / "stored/v1"
 
@@ -32,3 +34,9 @@ def test_a_version_1_dataset_opens_whole():
     (trial,) = Dataset(VERSION_1 / "dataset")
     assert (trial.info.subject, trial.signals.shape) == ("sim", (45, 14))
     assert "reach" in set(trial.labels())
+
+
+def test_a_version_1_calibration_opens_whole():
+    setup = Setup.load(robot="dvrk", emulate=True, calibration=VERSION_1 / "calibration.yaml")
+    assert setup.robot.camera.pose == setup.calibration.camera != load_robot("dvrk").camera.pose
+    assert all(arm.frame for arm in setup.robot.arms.values())

@@ -123,6 +123,8 @@ def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
     if not simulated and arguments["autostart"] == "true":
         raise InputError("autostart is refused on hardware: an operator must call start")
     real = not simulated and arguments["emulate"] == "false"
+    if not real and arguments["namespace"].strip("/") == REAL_NAMESPACE:
+        raise InputError(f"the namespace {REAL_NAMESPACE} is a real robot's, so choose another")
     by_robot = {
         "autostart": str(simulated).lower(),
         "namespace": REAL_NAMESPACE if real else SIMULATED_NAMESPACE,

@@ -15,7 +15,10 @@ def test_a_simulation_keeps_to_its_own_namespace_and_to_localhost():
     assert nodes({"namespace": "second"})[0].remappings == {"/clock": "clock"}
 
 
-@pytest.mark.parametrize("given", [{"mode": "watch"}, {"sceen": "random"}, {"robot": "kuka"}])
+@pytest.mark.parametrize(
+    "given",
+    [{"mode": "watch"}, {"sceen": "random"}, {"robot": "kuka"}, {"namespace": "/peg_transfer"}],
+)
 def test_a_wrong_argument_is_refused(given):
     with pytest.raises(InputError, match=next(iter(given))):
         nodes(given)

@@ -5,7 +5,7 @@ rosbag2_bagfile_information:
     nanoseconds_since_epoch: 0
   duration:
     nanoseconds: 450000000
-  message_count: 503
+  message_count: 524
   topics_with_message_count:
   - topic_metadata:
       name: /sim/simulator/PSM1/measured_cp
@@ -116,7 +116,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_10f3786d7d40fd2b54367835614bff85d4ad3b5dab62bf8bca0cc232d73b4cd8
-    message_count: 7
+    message_count: 15
   - topic_metadata:
       name: /sim/simulator/PSM1/jaw/servo_jp
       type: sensor_msgs/msg/JointState
@@ -138,7 +138,7 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
-    message_count: 7
+    message_count: 15
   - topic_metadata:
       name: /sim/simulator/PSM1/measured_js
       type: sensor_msgs/msg/JointState
@@ -357,7 +357,7 @@ rosbag2_bagfile_information:
           sec: 9223372036
           nsec: 854775807
         avoid_ros_namespace_conventions: false
-      type_description_hash: RIHS01_66a43a80ada37bc7a1fb27500d3552591537e005a28e4ea882b17d3f3f13cb64
+      type_description_hash: RIHS01_a488e857a18ee9f2d608491a9d66ef43cec0ffebbc515feebb3da2cf72391efa
     message_count: 4
   - topic_metadata:
       name: /sim/fluents
@@ -379,7 +379,7 @@ rosbag2_bagfile_information:
           sec: 9223372036
           nsec: 854775807
         avoid_ros_namespace_conventions: false
-      type_description_hash: RIHS01_21cb3f1a7ef70cc2c0647c7aad761e3df1dab4f304a4cbbeb8e70788d2ae684a
+      type_description_hash: RIHS01_16fa0457c866ee7d88c5ab5d6a4e745a09f3d32066abdb74a665257a67816a45
     message_count: 4
   - topic_metadata:
       name: /sim/plan
@@ -423,8 +423,8 @@ rosbag2_bagfile_information:
           sec: 9223372036
           nsec: 854775807
         avoid_ros_namespace_conventions: false
-      type_description_hash: RIHS01_effea08bdb64120900588edd247c9f6ef6edb5d1c2f3fdcc4a889f0f10f6771c
-    message_count: 1
+      type_description_hash: RIHS01_bcae77fd8447784b6d2a0af46a4f203df35bfb039bca005a7b42bd48e85d3ec3
+    message_count: 4
   - topic_metadata:
       name: /sim/action_status
       type: surgical_autonomy/msg/ActionStatus
@@ -446,7 +446,51 @@ rosbag2_bagfile_information:
           nsec: 854775807
         avoid_ros_namespace_conventions: false
       type_description_hash: RIHS01_27d2daf4e578c529d5481f09fc06689c87a52d2b7f1ca6a5d1c2a6887e00e448
-    message_count: 2
+    message_count: 4
+  - topic_metadata:
+      name: /sim/errand
+      type: surgical_autonomy/msg/Action
+      serialization_format: cdr
+      offered_qos_profiles:
+      - history: keep_last
+        depth: 100
+        reliability: reliable
+        durability: volatile
+        deadline:
+          sec: 9223372036
+          nsec: 854775807
+        lifespan:
+          sec: 9223372036
+          nsec: 854775807
+        liveliness: automatic
+        liveliness_lease_duration:
+          sec: 9223372036
+          nsec: 854775807
+        avoid_ros_namespace_conventions: false
+      type_description_hash: RIHS01_bcae77fd8447784b6d2a0af46a4f203df35bfb039bca005a7b42bd48e85d3ec3
+    message_count: 0
+  - topic_metadata:
+      name: /sim/errand_status
+      type: surgical_autonomy/msg/ActionStatus
+      serialization_format: cdr
+      offered_qos_profiles:
+      - history: keep_last
+        depth: 100
+        reliability: reliable
+        durability: volatile
+        deadline:
+          sec: 9223372036
+          nsec: 854775807
+        lifespan:
+          sec: 9223372036
+          nsec: 854775807
+        liveliness: automatic
+        liveliness_lease_duration:
+          sec: 9223372036
+          nsec: 854775807
+        avoid_ros_namespace_conventions: false
+      type_description_hash: RIHS01_27d2daf4e578c529d5481f09fc06689c87a52d2b7f1ca6a5d1c2a6887e00e448
+    message_count: 0
   - topic_metadata:
       name: /sim/task_status
       type: surgical_autonomy/msg/TaskStatus
@@ -467,8 +511,30 @@ rosbag2_bagfile_information:
           sec: 9223372036
           nsec: 854775807
         avoid_ros_namespace_conventions: false
-      type_description_hash: RIHS01_9cc37f4713a3f62affb70ee63dea143eb9301b8796ba607abc8a49bc101b13e3
+      type_description_hash: RIHS01_2de938690e54af5f316b184cbe6954e0be78926389e0499fa254f5d8f51c446c
     message_count: 7
+  - topic_metadata:
+      name: /sim/preflight
+      type: surgical_autonomy/msg/Preflight
+      serialization_format: cdr
+      offered_qos_profiles:
+      - history: keep_last
+        depth: 1
+        reliability: reliable
+        durability: transient_local
+        deadline:
+          sec: 9223372036
+          nsec: 854775807
+        lifespan:
+          sec: 9223372036
+          nsec: 854775807
+        liveliness: automatic
+        liveliness_lease_duration:
+          sec: 9223372036
+          nsec: 854775807
+        avoid_ros_namespace_conventions: false
+      type_description_hash: RIHS01_d8fc34555f78b38c58b18f88237dda572b6452c278eaca8fcfa395caf6c0017c
+    message_count: 0
   - topic_metadata:
       name: /sim/motion/encoding
       type: surgical_autonomy/msg/MotionEncoding
@@ -611,6 +677,6 @@ rosbag2_bagfile_information:
       nanoseconds_since_epoch: 0
     duration:
       nanoseconds: 450000000
-    message_count: 503
+    message_count: 524
   custom_data: null
   ros_distro: jazzy
