@@ -9,6 +9,7 @@ from surgical_autonomy.planning.planner import Planner
 from surgical_autonomy.planning.rules import reference_rules
 from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.atoms import atom
+from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import load_layout, start_observation
 from surgical_autonomy.workflows.axioms.checks import objection
 from surgical_autonomy.workflows.axioms.executions import Execution, Step
@@ -77,6 +78,11 @@ def test_a_ring_is_not_let_go_after_a_move_was_cut_short(from_nothing):
     state |= {atom("closed_gripper", "psm1")}
     axioms = Transitions(BOARD, from_nothing.learned.rules)
     assert axioms.after(state, (atom("release", "psm1"),)) is None
+
+
+def test_gives_up_soon_if_no_state_can_be_set_up(setup):
+    with pytest.raises(InputError, match="did not perceive the set-up of 6 trials"):
+        explored(setup, lambda attempt: None)
 
 
 def test_outlasts_a_wrong_prior_a_wrong_label_and_a_mishap(setup, from_nothing, tmp_path):

@@ -60,12 +60,9 @@ class Errands:
                 state = self._fresh_scene()
             if self._chance.random() < _CHANCE_OF_MISSED_GRASP:
                 state = _after_missed_grasp(state, self._chance.choice(ARMS))
-            for arm, (_, ring) in sorted(
-                (f.args[0], f.args[1:]) for f in state if f.name == "in_hand"
-            ):
-                self._errands += [
-                    Errand(each, ring, None) for each in (state, _cut_short(state, arm, ring))
-                ]
+            for arm, _, ring in sorted(each.args for each in state if each.name == "in_hand"):
+                starts = state, _cut_short(state, arm, ring)
+                self._errands += [Errand(start, ring, None) for start in starts]
             ring = self._chance.choice(sorted(filter(None, set(map(ring_named, state)))))
             taken = {fluent.args[3] for fluent in state if fluent.name == "on"}
             if free := [peg for peg in self._board.pegs if peg not in taken]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from surgical_autonomy.planning.planner import NoPlanError, Planner, PlanTimeoutError
 from surgical_autonomy.planning.rules import Rules, unrestricted_rules
 from surgical_autonomy.planning.transitions import Transitions
+from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.layout import load_layout, start_observation
 from surgical_autonomy.workflows.axioms.checks import sample_scenes
 from surgical_autonomy.workflows.axioms.executions import Execution
@@ -22,6 +23,7 @@ from surgical_autonomy.workflows.setup import Setup
 FIRST_ROUNDS = (6, 30)
 """The first errands are few, since later ones start from the richer states that they reach."""
 ERRANDS_PER_ROUND = 30
+SKIPS_ALLOWED = 5
 CLOSING_SCENES = 40
 PLANNING_SECONDS = 10.0
 
@@ -51,19 +53,18 @@ class Exploration:
         self.evidence = Evidence(board, self._domain, executions, prior)
         self.learned: Learned | None = None
         self._unsolved: list[str] = []
-        self._not_staged: list[Attempt] = []
+        self._skipped = 0
 
     def trials(self, limit: int) -> Iterator[Trial]:
         """Each trial as it ends. Raises TooManyTrialsError rather than pass the limit."""
         for attempt in self._questions():
-            if max(len(self.evidence.trials), len(self._not_staged)) >= limit:
+            if len(self.evidence.trials) >= limit:
                 raise TooManyTrialsError
             if trial := self._laboratory(attempt):
                 self.evidence.add(trial)
                 yield trial
             else:
-                self._not_staged.append(attempt)
-                self._set_aside.add(attempt)
+                self._skip(attempt)
 
     def problems(self) -> list[str]:
         """Why the axioms should not be used."""
@@ -79,9 +80,18 @@ class Exploration:
             f"{name} is left out, as the action worked in states like it: {story_of(trial)}"
             for name, trial in self.evidence.mishaps().items()
         ]
-        if count := len(self._not_staged):
+        if count := self._skipped:
             warnings.append(f"{count} trials were skipped: the robot did not perceive their set-up")
         return warnings + (self.learned.notes if self.learned else [])
+
+    def _skip(self, attempt: Attempt) -> None:
+        self._skipped += 1
+        self._set_aside.add(attempt)
+        if self._skipped > SKIPS_ALLOWED + len(self.evidence.trials) / 2:
+            raise InputError(
+                f"the robot did not perceive the set-up of {self._skipped} trials; check that the "
+                "camera sees the whole board, and that `run` works with this board and profile"
+            )
 
     def _questions(self) -> Iterator[Attempt]:
         """Each is answered before the next is chosen."""
