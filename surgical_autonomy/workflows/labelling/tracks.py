@@ -32,7 +32,7 @@ class Track:
     """The gallery's, for this arm alone. Empty without the encodings."""
 
     def index(self, time: float) -> int:
-        return int(min(np.searchsorted(self.time, time - 1e-6), len(self.time) - 1))
+        return min(int(np.searchsorted(self.time, time - 1e-6)), len(self.time) - 1)
 
 
 def make_track(arm: str, samples: Array, time: Array, robot: Robot) -> Track:

@@ -139,7 +139,8 @@ class _Editor:
             image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         if self._lens is None:
             return image
-        lens = Intrinsics(image.shape[1], len(image), *(scale * part for part in self._lens[2:6]))
+        fx, fy, cx, cy = (scale * part for part in self._lens[2:6])
+        lens = Intrinsics(image.shape[1], len(image), fx, fy, cx, cy)
         scene = Scene(stamp, {}, {})
         for message in reversed(self._scenes):
             if -_SAME_TIME < stamp - time_of(message) < _MAX_SCENE_AGE:
