@@ -85,7 +85,7 @@ def measure(command):
             return ["", "", "", "", f"FAILED: {errors.read().strip().splitlines()[-1]}"]
     result = json.loads(printed) if printed.startswith(b"{") else {}
     work = result.get("wall_seconds", result.get("plan_ms", 0) / 1000)
-    note = result.get("note", "")
+    note = result.get("note", "exit status 1" if status else "")
     if "success" in result:
         note = f"{result['sim_seconds'] / work:.1f} times real time; {result['cause'] or 'solved'}"
     start_up = f"{wall - work:.2f}" if work else ""
