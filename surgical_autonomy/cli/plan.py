@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from surgical_autonomy.task.atoms import Atom
     from surgical_autonomy.task.values import Observation
 
-_EXAMPLES_SHOWN = 3
-
 
 def plan(
     scene: Annotated[
@@ -117,7 +115,7 @@ def _explain(planner: "Planner", start: "Observation", action: "Atom", as_json: 
         lines.append(f"  {cause.words}")
         if origin := cause.origin:
             notes = [origin.rule, f"{origin.file}, line {origin.line}"]
-            notes += [origin.lesson(_EXAMPLES_SHOWN), origin.remark * (cause.kind != "domain")]
+            notes += [origin.lesson(), origin.remark * (cause.kind != "domain")]
             lines += [f"      {note}" for note in notes if note]
     fields = {
         "action": str(action),

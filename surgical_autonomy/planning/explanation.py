@@ -35,7 +35,7 @@ class Cause:
     def __str__(self) -> str:
         if self.origin is None or self.kind == "domain":
             return self.words
-        sources = filter(None, (f"axiom {self.origin.rule.rstrip('.')}", self.origin.lesson(1)))
+        sources = filter(None, (f"axiom {self.origin.rule.rstrip('.')}", self.origin.lesson()))
         return f"{self.words} [{', '.join(sources)}]"
 
 

@@ -40,11 +40,11 @@ class Origin:
         examples = {name: described.get(name, "").strip(". ") for name in re.findall(r"\w+", own)}
         return cls(text, file.source, begin.line, "" if listed else remark, examples)
 
-    def lesson(self, most: int) -> str:
-        """The first few examples, or nothing for a rule that was not learned."""
+    def lesson(self) -> str:
+        """The first example, or nothing for a rule that was not learned."""
         told = [f"{name} ({text})" if text else name for name, text in self.examples.items()]
-        more = f" and {len(told) - most} more" if len(told) > most else ""
-        return f"learned from {', '.join(told[:most])}{more}" if told else ""
+        more = f" and {len(told) - 1} more" if len(told) > 1 else ""
+        return f"learned from {told[0]}{more}" if told else ""
 
 
 def _comments_above(lines: list[str]) -> list[str]:
