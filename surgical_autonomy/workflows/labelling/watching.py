@@ -38,20 +38,22 @@ def watch(run: RecordedRun, progress: Callable[[float, float], None] | None = No
 
     seen: list[Sighting] = []
     shared: dict[Fluents, Fluents] = {}
+    began = None
     for scene, observation in run.perceive_again(on_state=add_state):
+        began = began or scene.time
         if not observation.blocked and (not seen or scene.time > seen[-1].time):
             fluents = shared.setdefault(observation.fluents, observation.fluents)
             seen.append(Sighting(scene.time, fluents, {n: r.pose for n, r in scene.rings.items()}))
         if progress:
-            progress(scene.time - seen[0].time, history.seconds)
+            progress(scene.time - began, history.seconds)
     if silent := [arm for arm, found in rows.items() if len(found) < 2]:
         raise InputError(f"{path}: has no poses with jaw angles of {' or '.join(silent)}")
-    if not seen:
+    if began is None:
         raise InputError(f"{path}: no colour frame has depth and arm states with the same stamp")
-    if seen[-1].time - seen[0].time > history.seconds + GAP_SECONDS:
-        raise InputError(f"{path}: the stamps jump ahead; record each demonstration by itself")
     if not any(frame.rings for frame in seen):
         raise InputError(f"{path}: no ring was seen; check the board and the calibration")
+    if seen[-1].time - seen[0].time > history.seconds + GAP_SECONDS:
+        raise InputError(f"{path}: the stamps jump ahead; record each demonstration by itself")
 
     # So that times read as in the report, even if the stamps are from another clock.
     origin = float(rows[ARMS[0]][0][0] - (history.poses(ARMS[0])[0, 0] - history.start))
