@@ -40,18 +40,22 @@ def as_recorded(frame):
     return replace(frame, colour=cv2.cvtColor(cv2.imdecode(packed, 1), cv2.COLOR_BGR2RGB))
 
 
-def plain_script(frame, setup):
-    """The baseline: a whole point cloud, a mask for each colour, and SciPy's torus fit."""
+def plain_script(frame, setup, peg_tops):
+    """The baseline: a whole point cloud, a mask for each colour, and SciPy's torus fit.
+
+    It is given the pegs, and looks only over the board.
+    """
     lens, size = frame.intrinsics, setup.board.ring_size
     rows, columns = np.indices(frame.depth.shape)
     rays = np.dstack([(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy, rows * 0 + 1])
     cloud = setup.robot.camera.board_from_camera.apply(rays * frame.depth[..., None] / 1000)
     hsv = cv2.cvtColor(frame.colour, cv2.COLOR_RGB2HSV)
-    pegs = np.array([peg.at for peg in setup.board.pegs.values()])
+    pegs = np.array(list(peg_tops.values()))[:, :2]
     centres = {}
     for name, ring in setup.board.rings.items():
         gap = np.abs((2.0 * hsv[..., 0] - hue_and_saturation(ring.colour)[0] + 180) % 360 - 180)
         points = cloud[(gap < 20) & (hsv[..., 1] > 100) & (hsv[..., 2] > 30)]
+        points = points[(np.abs(points[:, :2]) < np.array(setup.board.size) / 2).all(axis=1)]
         points = points[np.linalg.norm(points[:, None, :2] - pegs, axis=2).min(axis=1) > 0.003]
 
         def residuals(guess, points=points):
@@ -115,7 +119,7 @@ def measure(setup, scenario, values, shares):
                 values["Peg, mm"].append(length(top - as_seen(world.peg_tops[name])))
             if number % 500 == 100:
                 as_filed = setup.robot.camera.board_from_camera @ world.world_from_camera.inverse()
-                for name, centre in baseline(tick.frame, setup).items():
+                for name, centre in baseline(tick.frame, setup, scene.pegs).items():
                     values["Baseline: ring, mm"].append(
                         length(centre - as_filed.apply(rings[name]))
                     )
