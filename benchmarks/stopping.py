@@ -27,6 +27,7 @@ def measure(mishap: str, folder: Path, speed: str) -> str:
         for action in PHASES:
             if operator.until_begun(action):
                 stops.append(operator.stop_by(mishap, action))
+                print(mishap, stops[-1], file=sys.stderr, flush=True)
                 operator.insist("start")
         solved = graph.wait(PATIENCE) == 0
     finally:

@@ -124,8 +124,7 @@ class Operator:
         def states():
             return [each.state for each in self.actions if str(each.action) == action]
 
-        before = len(states())
-        self.graph.until(lambda: len(states()) > before or ActionState.SUCCEEDED in states())
+        self.graph.until(lambda: ActionState.SUCCEEDED in states() or states()[-1:] == ["running"])
         return ActionState.SUCCEEDED not in states()
 
     def commands(self):

@@ -20,7 +20,7 @@ from surgical_autonomy.workflows.outcome import Outcome
 _MAX_BACKLOG = 0.2
 """A simulator that falls further behind the wall clock lets its own clock run slow."""
 _POLLING_PERIOD = 0.0005
-_PATIENCE_SECONDS = 1.0
+_PATIENCE_SECONDS = 3.0
 """A node that is late for this long on the wall clock is dead or busy, and is left behind."""
 _DELIVERY_SECONDS = 0.3
 
@@ -60,7 +60,7 @@ class SimulatedNode(PartNode):
         self._allowed_lag = {
             # In step with the controller, so that no command is skipped.
             "controller": (math.ceil(1 / settings.arm_controller.rate / TICK) - 0.1) * TICK,
-            "planner": 0.12,
+            "planner": settings.arm_controller.heartbeat_timeout - 3 * TICK,
             "perception": 0.18 + 1 / settings.simulator.camera_rate,
         }
         self.advertise(topics.CLOCK, topics.SCORE)

@@ -15,7 +15,7 @@ from surgical_autonomy.task.values import (
 )
 
 _PERIOD = 0.02
-_HEARTBEAT_PERIOD = 0.039
+_HEARTBEAT_PERIOD = 0.015
 
 
 class TaskPlannerNode(PartNode):
