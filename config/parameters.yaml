@@ -57,9 +57,9 @@ arm_controller:
     workspace_height: 0.1
     max_tracking_error: 0.005
     # The arms hold when their state, the scene or the planner's heartbeat is older than this.
-    feedback_timeout: 0.15
-    scene_timeout: 0.45
-    heartbeat_timeout: 0.17
+    feedback_timeout: 0.12
+    scene_timeout: 0.41
+    heartbeat_timeout: 0.12
 
 recorder:
   ros__parameters:
