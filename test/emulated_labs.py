@@ -176,12 +176,12 @@ class Operator:
         return next((one for one, other in pairs if one > since - 0.3 and other > one + 0.5), None)
 
     def _stream_end(self, arm, since):
-        """When the commanded motion last failed to slow down, and when it ended."""
+        """When the commanded motion, at over 1 mm/s, last failed to slow down; and its end."""
         stream = [(time, pose) for time, pose in self.poses[arm] if time > since - 0.1]
         if len(stream) < 3:
             return 0.0, 0.0
         jaws = dict(self.jaws[arm])
         path = [[*pose.position, 0.01 * jaws.get(time, [0])[0]] for time, pose in stream]
         speeds = np.linalg.norm(np.diff(path, axis=0), axis=1)
-        steady = np.flatnonzero((np.diff(speeds) > -1e-8) & (speeds[1:] > 1e-6))
+        steady = np.flatnonzero((np.diff(speeds) > -1e-8) & (speeds[1:] > 1e-5))
         return stream[steady[-1] + 2 if len(steady) else 0][0], stream[-1][0]
