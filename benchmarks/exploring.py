@@ -39,7 +39,7 @@ def scene(seed):
 
 def verdicts(rules):
     """For each scene, whether the reference accepts the plan and has no shorter one."""
-    planner = Planner(BOARD, rules, 10)
+    planner = Planner(BOARD, rules, 30)
     for start, shortest in map(scene, SCENES):
         try:
             plan = planner.plan(start)

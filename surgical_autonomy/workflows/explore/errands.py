@@ -121,7 +121,9 @@ class Errands:
         def handles(action: Atom) -> bool:
             if named := ring_named(action):
                 return named == ring
-            return action.args[0] in holders or action.name == "release"
+            if action.name == "release":
+                return atom("closed_gripper", action.args[0]) in state
+            return action.args[0] in holders
 
         return [Attempt(state, action) for action in self._actions if handles(action)]
 
