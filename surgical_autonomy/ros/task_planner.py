@@ -1,5 +1,6 @@
 """The `task_planner` node."""
 
+from collections.abc import Callable
 from functools import partial
 
 from surgical_autonomy.messages import topics
@@ -40,7 +41,7 @@ class TaskPlannerNode(PartNode):
         self.listen(topics.RUN_INFO, self._follow_recorder)
         self.listen(topics.PREFLIGHT, self._follow_preflight)
         self.create_timer(_PERIOD, self._step)
-        commands = {
+        commands: dict[str, Callable[[float], str | None]] = {
             "start": supervisor.start,
             "step": partial(supervisor.start, single_step=True),
             "pause": lambda _: supervisor.pause(),
