@@ -1,6 +1,7 @@
 """An emulated dVRK or AMBF with an operator at its services, and ways to stop it mid-transfer."""
 
 import signal
+import sys
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -156,7 +157,16 @@ class Operator:
         if verb == "fault":
             self.insist("home")
         mended = self.clock[-1]
-        self.graph.until(lambda: min(stamps()[-1], self.fluents[-1].time) > mended + 1.2)
+
+        def is_back():
+            return min(stamps()[-1], self.fluents[-1].time) > mended + 1.2
+
+        self.graph.until(lambda: is_back() or self.clock[-1] > mended + 30)
+        if verb == "kill" and not is_back():
+            # A kill can leave a port in Fast DDS's shared memory locked, and the new node deaf.
+            print(f"{target} heard nothing, and is started once more", file=sys.stderr)
+            self.graph.processes[target].send_signal(signal.SIGINT)
+        self.graph.until(is_back)
         assert self.commands() == sent and self.statuses[-1].state != "running"
         braking, still = zip(*(self._stream_end(arm, began) for arm in self.arms), strict=True)
         # A release that had begun may have let go, but only of a ring that is safe.
