@@ -43,7 +43,7 @@ class Cloud(NamedTuple):
 
 def averaged(frames: Sequence[CameraFrame]) -> CameraFrame:
     """One frame of a still scene, with less noise and finer than whole millimetres."""
-    rows, columns = np.indices(frames[0].depth.shape, sparse=True)
+    columns, rows = np.meshgrid(*map(np.arange, frames[0].depth.shape[::-1]))
     depths = np.array(
         [View(frame, UNMOVED).depth_at(columns, rows) for frame in frames], np.float32
     )
