@@ -4,7 +4,6 @@ import signal
 import sys
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
 
 import numpy as np
 
@@ -147,10 +146,8 @@ class Operator:
             "arm_controller": lambda: [each.time for each in self.controller],
             **{arm: lambda arm=arm: [t for t, _ in self.measured[arm] if t] for arm in self.arms},
         }.get(target, lambda: [each.time for each in self.fluents])
-        self.graph.until(lambda: self.clock[-1] > stamps()[-1] + 0.8 or self._gap(stamps(), began))
-        lost_at = self._gap(stamps(), began) or stamps()[-1]
-        self.wait(0.3)
-        sent = self.commands()
+        self.graph.until(lambda: self.clock[-1] > stamps()[-1] + 0.9)
+        lost_at, sent = stamps()[-1], self.commands()
         causes = [each.reason for each in self.actions[reports:]]
         causes += [each.reason for each in self.statuses if each.time > began]
         self.trouble("none")
@@ -159,6 +156,7 @@ class Operator:
         mended = self.clock[-1]
 
         def is_back():
+            self.graph.poll()
             return min(stamps()[-1], self.fluents[-1].time) > mended + 1.2
 
         self.graph.until(lambda: is_back() or self.clock[-1] > mended + 30)
@@ -178,12 +176,6 @@ class Operator:
             next((cause for cause in causes if CAUSES[mishap] in cause), ""),
             holders - free <= self.holders(),
         )
-
-    @staticmethod
-    def _gap(stamps, since):
-        """The last stamp before a silence that has ended already."""
-        pairs = pairwise(stamps)
-        return next((one for one, other in pairs if one > since - 0.3 and other > one + 0.5), None)
 
     def _stream_end(self, arm, since):
         """When the commanded motion, at over 1 mm/s, last failed to slow down; and its end."""

@@ -54,8 +54,6 @@ class WatchedGraph(Graph):
         while not condition():
             assert time.monotonic() < deadline, self.log
             assert "Traceback" not in self.log
-            if any(spec.respawn for spec in self.specs.values()):
-                self.poll()
             time.sleep(0.01)
             for subscription in self.node.subscriptions:
                 drain(subscription)

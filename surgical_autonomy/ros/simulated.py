@@ -10,6 +10,7 @@ from rclpy.executors import SingleThreadedExecutor
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.camera import CameraTopics
 from surgical_autonomy.ros.arm_servers import Arms, ArmServer
+from surgical_autonomy.ros.graph import RESPAWN_SECONDS
 from surgical_autonomy.ros.node import PartNode
 from surgical_autonomy.sim.simulation import SETTLING_SECONDS
 from surgical_autonomy.sim.world import TICK
@@ -108,7 +109,9 @@ class SimulatedNode(PartNode):
 
     def _wait_for_slow_nodes(self) -> None:
         """Short of CPU, the clock slows instead of leaving a node behind with stale inputs."""
-        give_up = time.monotonic() + _PATIENCE_SECONDS
+        # An emulation must not wait until a dead node is back, since a real robot would not.
+        patience = RESPAWN_SECONDS if self.setup.robot.emulated else _PATIENCE_SECONDS
+        give_up = time.monotonic() + patience
         reminder = time.monotonic() + 5 * TICK
         while late := [node for node, due in self._next_word.items() if self._world.time >= due]:
             if time.monotonic() > give_up:
