@@ -53,7 +53,7 @@ def test_nodes_start_in_any_order_and_say_what_they_wait_for(graph_of, one_ring)
     graph.start("arm_controller", "task_planner")
     graph.until(says("arm_controller", "waiting for /clock"))
     graph.start("simulator")
-    graph.until(says("task_planner", "no fresh fluents from perception"))
+    graph.until(says("task_planner", "no fresh scene from perception"))
     assert not graph.call("start").success
     graph.start("perception")
     graph.until(says("task_planner", "call start"))

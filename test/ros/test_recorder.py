@@ -33,7 +33,14 @@ def test_the_graph_solves_standard_and_the_recording_loses_nothing(graph_of, tmp
         live = {seen.time: seen for seen in run.values(topics.FLUENTS)}
         again = [seen for _, seen in run.perceive_again()]
         assert len(again) > 0.95 * len(live)
-        assert again == [live[seen.time] for seen in again]
+        # Tools are tracked in the colour image, so JPEG may move a change by one frame.
+        order = sorted(live)
+        shifted = [seen for seen in again if seen != live[seen.time]]
+        assert len(shifted) <= 3
+        for seen in shifted:
+            index = order.index(seen.time)
+            near = [live[time].fluents for time in order[max(index - 1, 0) : index + 2]]
+            assert frozenset.intersection(*near) <= seen.fluents <= frozenset.union(*near)
         assert run.bag.loss is None
     with AnyReader([tmp_path / "bag"]) as reader:
         assert all(
