@@ -88,6 +88,7 @@ class Operator:
         self.measured = {n: graph.follow(a.measured.pose, lossy=True) for n, a in self.arms.items()}
         self.poses = {name: graph.follow(arm.servo.pose) for name, arm in self.arms.items()}
         self.jaws = {name: graph.follow(arm.servo.jaw) for name, arm in self.arms.items()}
+        self._waited_until = 0
         graph.start()
         self.trouble = graph.sender(TROUBLE)
 
@@ -119,12 +120,14 @@ class Operator:
         assert self.statuses[-1].reason.startswith(f"the {job} is done"), self.statuses[-1]
 
     def until_begun(self, action):
-        """Returns False if the action has ended already."""
+        """Returns False if the action has ended since the last one that was waited for."""
+        since = self._waited_until
 
         def states():
-            return [each.state for each in self.actions if str(each.action) == action]
+            return [each.state for each in self.actions[since:] if str(each.action) == action]
 
         self.graph.until(lambda: ActionState.SUCCEEDED in states() or states()[-1:] == ["running"])
+        self._waited_until = max(i for i, at in enumerate(self.actions) if str(at.action) == action)
         return ActionState.SUCCEEDED not in states()
 
     def commands(self):

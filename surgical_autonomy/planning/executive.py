@@ -59,12 +59,13 @@ class Executive:
         elif self._state is TaskState.RUNNING and self._observation.blocked:
             reason = f"waiting while {_BLOCKED}"
         braking = self._state is TaskState.PAUSED
+        unended = (at for at in progress.sent.values() if at.ended_at is None)
         return TaskStatus(
             now,
             self._state,
             reason,
             self._cause,
-            running=tuple(at.job.action for at in progress.sent.values() if at.running or braking),
+            running=tuple(at.job.action for at in unended if at.running or braking),
             actions_done=progress.done,
             actions_left=len(progress.agenda.unfinished) if progress.agenda else 0,
             handovers=progress.handovers,
