@@ -69,7 +69,9 @@ class TaskPlannerNode(PartNode):
 
     def _observe(self, seen: Observation) -> None:
         self._supervisor.observe(seen)
-        self._step()
+        # Before the first tick of a simulated clock, early stamps would pass for fresh ones.
+        if self.now() > 0:
+            self._step()
 
     def _follow_controller(self, status: ControllerStatus) -> None:
         self._controller = status

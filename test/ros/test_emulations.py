@@ -13,6 +13,7 @@ from emulated_labs import CAUSES, PHASES, Operator, true_calibration
 from episodes import peak_rates
 from ros_graph import PATIENCE, WatchedGraph
 
+from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.arms import arm_topics, joint_channel
 from surgical_autonomy.sim.emulation import displaced
 from surgical_autonomy.task.robot import JOINTS, load_robot
@@ -44,8 +45,9 @@ def command(graph, *words):
 def test_from_calibrate_to_a_solved_scene(graph_of, tmp_path, robot):
     calibration, seed = tmp_path / "lab.yaml", 3
     graph = graph_of(robot=robot, emulate="true", mode="observe", seed=seed)
+    ticks = graph.follow(topics.CLOCK, lossy=True)
     graph.start("simulator")
-    graph.until(lambda: "ready" in graph.log)
+    graph.until(lambda: ticks)
     command(graph, "calibrate", "--robot", robot, "-o", calibration)
     checks = command(graph, "doctor", "--robot", robot, "--calibration", calibration)["checks"]
     assert len(checks) > 10
