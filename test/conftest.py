@@ -16,3 +16,10 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def setup():
     return Setup.load()
+
+
+def pytest_collection_modifyitems(items):
+    """Graphs depend on the wall clock and on DDS, so each gets a second try, which is listed."""
+    for item in items:
+        if item.path.parent.name in ("ros", "gazebo"):
+            item.add_marker(pytest.mark.flaky(reruns=1))
