@@ -32,7 +32,9 @@ def test_the_graph_solves_standard_and_the_recording_loses_nothing(graph_of, tmp
         assert next(run.values(topics.SCORE)).success
         live = {seen.time: seen for seen in run.values(topics.FLUENTS)}
         again = [seen for _, seen in run.perceive_again()]
-        assert len(again) > 0.95 * len(live)
+        during = {time for time in live if requests[0].time <= time <= statuses[-1].time}
+        assert len(during) > 100
+        assert during <= {seen.time for seen in again}
         # Tools are tracked in the colour image, so JPEG may move a change by one frame.
         order = sorted(live)
         shifted = [seen for seen in again if seen != live[seen.time]]
