@@ -17,9 +17,10 @@ from surgical_autonomy.task.files import (
     Name,
     Number,
     Positive,
+    Topic,
     VersionedModel,
 )
-from surgical_autonomy.task.robot import Placement, Robot, Topic
+from surgical_autonomy.task.robot import Placement, Robot
 
 _SAME_PLACE = 0.0005
 _HEADING = """\

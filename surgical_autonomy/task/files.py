@@ -86,6 +86,8 @@ def _not_boolean(value: object) -> object:
 Name = Annotated[str, pydantic.AfterValidator(_as_name)]
 Number = Annotated[float, pydantic.BeforeValidator(_not_boolean)]
 Positive = Annotated[Number, pydantic.Field(gt=0)]
+Pixels = Annotated[int, pydantic.Field(ge=64, le=4096)]
+Topic = Annotated[str, pydantic.Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 
 
 class Model(pydantic.BaseModel):

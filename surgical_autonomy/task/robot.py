@@ -16,7 +16,9 @@ from surgical_autonomy.task.files import (
     Model,
     Name,
     Number,
+    Pixels,
     Positive,
+    Topic,
     VersionedModel,
     overlay,
     suggestion,
@@ -29,8 +31,6 @@ JOINTS = ("yaw", "pitch", "insertion", "roll", "wrist_pitch", "wrist_yaw")
 GRASP_TILT = math.radians(15)
 PRIVATE = "simulator/"
 """Where the topics of the package's own simulators are, within the launch's namespace."""
-
-Topic = Annotated[str, pydantic.Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
 
 
 class Placement(Model):
@@ -118,8 +118,8 @@ class Arm(Model):
 
 
 class Cloud(Model):
-    width: Annotated[int, pydantic.Field(ge=64, le=4096)]
-    height: Annotated[int, pydantic.Field(ge=64, le=4096)]
+    width: Pixels
+    height: Pixels
     vertical_field: Annotated[Positive, pydantic.Field(lt=3)]
 
     def intrinsics(self) -> Intrinsics:

@@ -13,7 +13,9 @@ from surgical_autonomy.task.files import (
     Model,
     Name,
     Number,
+    Pixels,
     Positive,
+    Topic,
     VersionedModel,
     overlay,
     packaged,
@@ -26,7 +28,6 @@ Distance = Annotated[Positive, Field(le=0.5)]
 Delay = Annotated[Number, Field(ge=0, le=2)]
 SmallShift = Annotated[Number, Field(ge=0, le=0.03)]
 SmallTurn = Annotated[Number, Field(ge=0, le=0.5)]
-Pixels = Annotated[int, Field(ge=64, le=4096)]
 
 
 class PerceptionSettings(Model):
@@ -134,7 +135,7 @@ class SimulatorSettings(Model):
 class RecorderSettings(Model):
     colour_quality: Annotated[int, Field(ge=1, le=100)]
     lossless_colour: bool
-    extra_topics: list[Annotated[str, Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]]
+    extra_topics: list[Topic]
 
 
 class Settings(VersionedModel):
