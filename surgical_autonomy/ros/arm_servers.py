@@ -15,6 +15,7 @@ from surgical_autonomy.task.values import ArmState, OperatingState
 
 _AMBF_GRASPS_BELOW = 0.1
 _SQUEEZE = -0.349
+_WAVE_HEIGHT = 0.0016
 
 
 class Arms(Protocol):
@@ -123,10 +124,10 @@ class DvrkServer(ArmServer):
             if self._node.is_heard(self._setpoint_js):
                 send(self._setpoint_js, (stamp, arm.setpoint_joints()[:-1].tolist()))
 
-    def wave(self) -> None:
+    def wave(self, clutched: ArmState) -> None:
         """One tick of an operator's hand at the master, which passes through no topic."""
-        pose = self._world.setpoint(self._name).base_from_tool
-        rise = 0.0001 * math.cos(math.tau * self._world.time)
+        pose = clutched.base_from_tool
+        rise = _WAVE_HEIGHT * math.sin(math.tau * (self._world.time - clutched.time))
         self.arm.servo_cp(Pose(pose.position + rise * UP, pose.rotation))
 
     def _command(self, word: str) -> None:

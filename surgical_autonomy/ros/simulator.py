@@ -12,7 +12,7 @@ from surgical_autonomy.sim.simulation import Simulation
 from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.errors import InputError
 from surgical_autonomy.task.robot import PRIVATE
-from surgical_autonomy.task.values import CameraFrame
+from surgical_autonomy.task.values import ArmState, CameraFrame
 from surgical_autonomy.workflows.setup import Setup
 
 TROUBLE = replace(data_channel(PRIVATE + "trouble", "String"), latched=False)
@@ -29,6 +29,7 @@ _ENDLESS_PERIOD = 0.25
 class SimulatorNode(SimulatedNode):
     def __init__(self) -> None:
         self._troubles: set[str] = set()
+        self._clutched: dict[str, ArmState] = {}
         super().__init__("simulator")
         topics = self.setup.robot.protocol.teleoperation_topics
         self._teleoperation = [data_channel(topic, "Bool") for topic in topics]
@@ -61,7 +62,10 @@ class SimulatorNode(SimulatedNode):
     def publish_arm(self, arm: str, stamp: float) -> None:
         server = self.servers[arm]
         if isinstance(server, DvrkServer) and f"teleoperate {arm}" in self._troubles:
-            server.wave()
+            # Like a dVRK's teleoperation, it goes on from where it began, not from our commands.
+            server.wave(self._clutched.setdefault(arm, self._embedded.world.setpoint(arm)))
+        else:
+            self._clutched.pop(arm, None)
         if f"cut {arm}" not in self._troubles:
             server.publish(stamp)
 

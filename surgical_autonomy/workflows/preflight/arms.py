@@ -1,5 +1,6 @@
 """Checks of the arms' frames and states."""
 
+from surgical_autonomy.control.interlock import is_instrument
 from surgical_autonomy.perception.calibration.readings import ArmReading, same_frame
 from surgical_autonomy.task import kinematics
 from surgical_autonomy.task.geometry import length
@@ -56,8 +57,7 @@ class ArmChecks:
         expected = self._robot.tool_of(name).type
         if not (types and types[-1]):
             raise Failure("no instrument is reported", "put one in, and name it on the console")
-        # The version that may follow, as in [12], does not change the kinematics.
-        if expected and types[-1].partition("[")[0].strip() != expected:
+        if expected and not is_instrument(types[-1], expected):
             raise Failure(
                 f"the instrument is {types[-1]}, but the profile has {expected}",
                 "change the instrument, or the arm's variant in the profile",
