@@ -52,6 +52,8 @@ class Lane:
     ending: tuple[ActionState, str] | None = None
     """Why the arm is braking, never to go on along this path."""
     stood_by_for: ActionRequest | None = None
+    made_way: bool = False
+    """It is no longer where its last action left it."""
     still_since: float | None = None
     unsure_since: float | None = None
     hindered_since: float | None = None

@@ -16,6 +16,7 @@ _PATIENCE_SECONDS = 0.3
 """How long an arm may stand in the other's way before it is moved aside."""
 _UNSURE_SECONDS = 1.5
 _NEEDING_NO_AIM = ("park", "open_jaw", "hover")
+_DONE_IN_PLACE = ("grasp", "extract", "release")
 
 
 class Traffic:
@@ -66,6 +67,12 @@ class Traffic:
             )
 
     def _set_off(self, lane: Lane, request: ActionRequest) -> None:
+        made_way, lane.made_way = lane.made_way, False
+        if made_way and request.action.name in _DONE_IN_PLACE:
+            # Not before it has arrived, or the next plan would begin from the place that it left.
+            reason = f"{lane.arm} had to make way for {other_arm(lane.arm)}"
+            self._drop(lane, ActionState.FAILED, reason)
+            return
         try:
             stroke = self._router.acting(lane.arm, request)
             if stroke.name == "open_jaw" or self._router.is_clear(lane.arm, stroke):
@@ -90,10 +97,17 @@ class Traffic:
         lane.hindered_since = lane.hindered_since or now
         if now - lane.hindered_since < _PATIENCE_SECONDS:
             return
-        aside = self._router.making_way(blocker.arm)
-        if blocker.queue and blocker.queue[0].action.name != "move":
-            self._drop(blocker, ActionState.FAILED, f"{blocker.arm} had to make way for {lane.arm}")
-        self._pilot.add(blocker, aside)
+        try:
+            self._make_way(blocker)
+        except RefusedError:
+            if not blocker.queue:
+                raise
+            # Each waits for the other, as when one ring hangs over another.
+            self._make_way(lane)
+
+    def _make_way(self, lane: Lane) -> None:
+        self._pilot.add(lane, self._router.making_way(lane.arm))
+        lane.hindered_since, lane.made_way = None, True
 
     def _ring_is_coming(self, lane: Lane, awaited: set[int]) -> bool:
         strokes = self._lanes[other_arm(lane.arm)].strokes

@@ -11,6 +11,7 @@ from surgical_autonomy.control.path import Waypoint
 from surgical_autonomy.task.atoms import ARMS
 from surgical_autonomy.task.geometry import Pose
 from surgical_autonomy.task.values import TaskState
+from surgical_autonomy.workflows.episode import Episode
 
 
 @pytest.fixture
@@ -95,11 +96,23 @@ def test_nothing_moves_unless_the_task_is_running(bench):
     assert bench.sent["psm1"] == []
 
 
-def test_an_arm_that_is_in_the_way_moves_aside(bench):
+def test_an_arm_that_is_in_the_way_moves_aside_and_does_not_let_go_there(bench):
     assert bench.do(*PICK, "move(psm1,center)", "move(psm2,ring,red)").state == "succeeded"
     assert bench.world.ring_pose("green").position[0] > 0.03
+    ended = bench.do("release(psm1)")
+    assert (ended.state, ended.reason) == ("failed", "psm1 had to make way for psm2")
     assert bench.scorer.holders("green") == ["psm1"]
     assert bench.scorer.score().collisions == ()
+
+
+def test_arms_that_wait_for_each_other_part_and_drop_no_ring(setup):
+    """One arm's ring hangs over the other's, which lies beside the peg that the first needs."""
+    size = setup.board.ring_size.model_copy(update={"diameter": 0.015})
+    small = replace(setup, board=setup.board.model_copy(update={"ring_size": size}))
+    with closing(Episode(small, small.scenario("random", 44008, "realistic"))) as episode:
+        run_until(episode, started("move(psm1,ring,red)"))
+        assert episode.simulation.scorer.peg_through("blue") == "grey1"
+        assert episode.simulation.scorer.score().collisions == ()
 
 
 def test_the_arms_work_at_once(setup):
