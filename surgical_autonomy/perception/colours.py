@@ -34,9 +34,12 @@ class ColourSorter:
         tube = self._board.ring_size.section * view.frame.intrinsics.fx / range_
         stride = max(1, int(tube / _PIXELS_ACROSS_TUBE))
         left, top, right, bottom = view.window(*self._field)
-        sample = np.ascontiguousarray(view.frame.colour[top:bottom:stride, left:right:stride])
-        if not sample.size:
+        size = (right - left) // stride, (bottom - top) // stride
+        if not min(size):
             return {}
+        # Slicing with a step is several times slower.
+        window = view.frame.colour[top : top + stride * size[1], left : left + stride * size[0]]
+        sample = cv2.resize(window, size, interpolation=cv2.INTER_NEAREST)
         balanced = cv2.transform(sample, np.diag(white_balance))
         hsv = cv2.cvtColor(balanced, cv2.COLOR_RGB2HSV_FULL)
         pixels = np.flatnonzero(cv2.inRange(hsv, self._least, np.full(3, 255.0)) > 0)

@@ -91,7 +91,7 @@ def surface_points(
     points = view.points_at(columns[solid], rows[solid])
     points = points[points[:, 2] > _LOWEST_POINT]
     x, y, z = points.T
-    beside = np.hypot(x[:, None] - pegs[:, 0], y[:, None] - pegs[:, 1]).min(axis=1)
+    beside = np.sqrt(((x - pegs[:, :1]) ** 2 + (y - pegs[:, 1:2]) ** 2).min(axis=0))
     clear = (beside > peg_size.diameter / 2 + _PEG_SKIN) | (z > peg_size.height + _PEG_SKIN)
     return np.asarray(points[clear])
 
@@ -121,13 +121,15 @@ def outline(view: View, shape: ToolShape) -> Outline:
     sideways = units(crossed(shape.axes[rods], rays))
     normals = np.where(_EDGE_SIDES, _EDGE_SIDES * sideways, crossed(rays, sideways))
     edges = centres + shape.extents(rods, shares, normals)[:, None] * normals
-    lines = edges[:, None] + _ACROSS_EDGE[:, None] * normals[:, None]
-    patches = lines + _ALONG_EDGE[:, None, None, None] * crossed(rays, normals)[:, None]
-    places = lens.project(view.camera_from_board.apply(patches)).astype(np.float32)
-    samples = cv2.remap(
-        view.frame.colour, places.reshape(-1, len(_ACROSS_EDGE), 2), None, cv2.INTER_LINEAR
-    )
-    profiles = samples.reshape(*places.shape[:3], 3).mean(axis=0)
+    # A patch is too small to show perspective, so three of its points place the rest.
+    corners = edges + _EDGE_STEP * np.array([0 * normals, normals, crossed(rays, normals)])
+    middles, *tips = lens.project(view.camera_from_board.apply(corners)).transpose(0, 2, 1)
+    across, along = (tips - middles) / _EDGE_STEP
+    starts = middles[:, None] + _ALONG_EDGE[:, None] * along[:, None]
+    places = (starts[..., None] + _ACROSS_EDGE * across[:, None, :, None]).astype(np.float32)
+    x, y = places.reshape(2, -1, len(_ACROSS_EDGE))
+    samples = cv2.remap(view.frame.colour, x, y, cv2.INTER_LINEAR)
+    profiles = samples.reshape(*places.shape[1:], 3).mean(axis=0, dtype=np.float32)
     gaps, strengths = _edges_in(profiles)
 
     # Glinting steel before a white board has no outline, only the edges of its facets.
@@ -148,7 +150,8 @@ def outline(view: View, shape: ToolShape) -> Outline:
 
 def _edges_in(profiles: Array) -> tuple[Array, Array]:
     """For each step outward along lines of colours, its place, and how like an outline it is."""
-    contrast = np.abs(profiles[:, 2:] - profiles[:, :-2]).max(axis=2)
+    red, green, blue = np.abs(profiles[:, 2:] - profiles[:, :-2]).transpose(2, 0, 1)
+    contrast = np.maximum(np.maximum(red, green), blue)
     before, middle, after = contrast[:, :-2], contrast[:, 1:-1], contrast[:, 2:]
     peaks = (middle >= before) & (middle > after) & (middle > _LEAST_CONTRAST)
     between = (after - before) / (2 * np.maximum(2 * middle - before - after, 1e-6))
@@ -180,6 +183,6 @@ def probe(view: View, shape: ToolShape) -> tuple[int, int]:
 
 def _is_colourful(colours: Array) -> Mask:
     """Steel and a black shaft are grey under any usual lamp."""
-    red, green, blue = np.moveaxis(colours, -1, 0)
+    red, green, blue = colours[..., 0], colours[..., 1], colours[..., 2]
     most = np.maximum(np.maximum(red, green), blue)
     return np.asarray(np.minimum(np.minimum(red, green), blue) < 0.55 * most - 10)

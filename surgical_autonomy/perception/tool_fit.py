@@ -41,10 +41,12 @@ class ToolFitter:
     pegs: Array
     peg_size: PegSize
 
-    def follow(self, expected: Array, certainty: Array) -> Fit:
+    def follow(self, expected: Array, certainty: Array, *, agreed: bool) -> Fit:
+        """One step is enough after a frame whose outline `agreed`."""
         shape = self.shape_of(expected)
         points = self._points(shape, _NEAR / 2, _FOLLOWING_SAMPLES)
-        return self._refine(points, expected, shape, [1.5 * _NEAR, _NEAR], expected, certainty)
+        reaches = [_NEAR] if agreed else [1.5 * _NEAR, _NEAR]
+        return self._refine(points, expected, shape, reaches, expected, certainty)
 
     def search(self, expected: Array, certainty: Array, margin: float) -> Fit:
         """The best of several fits, each from another depth of insertion."""

@@ -50,7 +50,7 @@ class ToolTracker:
         self._joints: Array | None = None
         self._slack = np.zeros(6)
         self._found, self._doubts = False, 0
-        self._unchallenged = 0
+        self._agreed, self._unchallenged = False, 0
 
     def update(
         self, view: View | None, reading: Reading, holding: bool, pegs: Array
@@ -96,9 +96,10 @@ class ToolTracker:
         certainty = np.linalg.inv(spread)
         fitter = ToolFitter(view, partial(self._shape, reading), pegs, self._peg_size)
         if self._found:
-            fit = fitter.follow(expected, certainty)
+            fit = fitter.follow(expected, certainty, agreed=self._agreed)
+            self._agreed = fit.agreement >= _GOOD_AGREEMENT
             self._unchallenged += 1
-            if fit.agreement < _GOOD_AGREEMENT and self._unchallenged > _FRAMES_BETWEEN_CHALLENGES:
+            if not self._agreed and self._unchallenged > _FRAMES_BETWEEN_CHALLENGES:
                 self._unchallenged, loose = 0, errors @ _PRIOR @ errors.T
                 rival = fitter.challenge(fit, certainty, doubt := np.linalg.inv(loose))
                 if rival:

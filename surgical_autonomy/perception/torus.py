@@ -11,7 +11,7 @@ from surgical_autonomy.task.geometry import UP, Array, Pose, frame_with_z, unit
 _MIN_POINTS = 25
 _MAX_POINTS = 500
 _ITERATIONS = 10
-_CONVERGED = 5e-5
+_CONVERGED = 1.5e-4
 _SECTORS = 24
 _MIN_SECTORS_SEEN = 8
 _MIN_INLIER_SHARE = 0.65

@@ -38,7 +38,9 @@ class View:
         """The points seen at those pixels that have a depth."""
         lens, depth = self.frame.intrinsics, self.depth_at(columns, rows)
         x, y = (columns - lens.cx) / lens.fx * depth, (rows - lens.cy) / lens.fy * depth
-        return self.board_from_camera.apply(np.column_stack([x, y, depth])[depth > 0])
+        # NumPy is several times quicker on three long rows than on many short ones.
+        pose, seen = self.board_from_camera, np.array([x, y, depth]).compress(depth > 0, 1)
+        return np.asarray((pose.rotation @ seen + pose.position[:, None]).T)
 
     def pixels_of(self, points: Array) -> Indices:
         """The (column, row) of points, which may be outside the image."""
