@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import rclpy
 from everything import PROGRAM, SCENES, SIZES, measure
 from everything_inputs import Inputs
 from std_srvs.srv import Trigger
@@ -46,12 +47,21 @@ class TimedGraph(WatchedGraph):
         self._callers = {
             name: self.node.create_client(Trigger, name) for name in ("start", "pause")
         }
-        self._subscribe(topics.TASK_STATUS, self._follow_task)
+        self.listen(topics.TASK_STATUS.topic, topics.TASK_STATUS.msgtype, self._follow_task)
+        # Only the executor hands a callback the time of sending, so this node is left to it.
+        namespace = self.node.get_namespace()
+        self._timer = rclpy.create_node("timer", namespace=namespace, context=self._context)
+        self._executor.add_node(self._timer)
 
     def sent(self, channel):
         """Each message with the time at which it was published, so our own delays do not count."""
         heard = []
-        self._subscribe(channel, lambda m, info: heard.append((info["source_timestamp"] / 1e9, m)))
+        self._timer.create_subscription(
+            message_class(channel.msgtype),
+            channel.topic,
+            lambda message, info: heard.append((info["source_timestamp"] / 1e9, message)),
+            reliable(100),
+        )
         return heard
 
     def ask(self, name):
@@ -87,10 +97,6 @@ class TimedGraph(WatchedGraph):
             yield
         finally:
             closed.set()
-
-    def _subscribe(self, channel, callback):
-        kind = message_class(channel.msgtype)
-        self.node.create_subscription(kind, channel.topic, callback, reliable(100))
 
     def _follow_task(self, message):
         self.status = topics.TASK_STATUS.decode(message)
