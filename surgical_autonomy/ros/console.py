@@ -89,7 +89,7 @@ class ConsoleNode(PartNode):
 
     def _follow_overlay(self, message: Any) -> None:
         try:
-            self._situation.frame.set(_OVERLAY.decode(message))
+            self._situation.follow_frame(_OVERLAY.decode(message))
         except ValueError as error:
             self.reject(_OVERLAY, error)
 

@@ -8,6 +8,8 @@ import threading
 
 from surgical_autonomy.task.errors import BAD_INPUT, InputError
 
+_WATCHERS_NICENESS = 5
+
 
 def main(name: str) -> int:
     # We own the signals, so that a node can still brake or close its bag after Ctrl-C.
@@ -19,6 +21,7 @@ def main(name: str) -> int:
         from rclpy.executors import SingleThreadedExecutor
         from rclpy.signals import SignalHandlerOptions
 
+        from surgical_autonomy.ros.graph import WATCHERS
         from surgical_autonomy.task.files import packaged
 
         module = importlib.import_module(f"surgical_autonomy.ros.{name}")
@@ -41,6 +44,9 @@ def main(name: str) -> int:
         print(f"{name}: error: {error}", file=sys.stderr)
         return BAD_INPUT
     else:
+        if name in WATCHERS:
+            # This thread alone, so the middleware's still take every message in time.
+            os.nice(_WATCHERS_NICENESS)
         try:
             while node.exit_status is None and not interrupted.is_set():
                 node.spin_once(executor)

@@ -19,7 +19,7 @@ class MotionEncoderNode(PartNode):
         self.advertise(ENCODING, ACTIVITY_SCORES)
         for name, arm in self.arms.items():
             self.listen_to_arm(arm, partial(self._add, name), _QUEUE_DEPTH)
-        self.every(_POLLING_PERIOD, self.take_messages)
+        self.poll(_POLLING_PERIOD, self.take_messages)
 
     def problem(self) -> str | None:
         if self.now() - self._sample_time < _SILENCE_SECONDS:

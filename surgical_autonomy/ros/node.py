@@ -15,6 +15,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.time_source import CLOCK_TOPIC
 
 from surgical_autonomy.messages.arms import ArmTopics, arm_topics
 from surgical_autonomy.messages.channel import Channel, T, header
@@ -119,6 +120,14 @@ class PartNode(Node):  # type: ignore[misc]
     def every(self, seconds: float, callback: Callable[[], None]) -> None:
         """A timer that runs even while ROS time stands still."""
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def poll(self, seconds: float, callback: Callable[[], None]) -> None:
+        """`every`, for a node with no timer on ROS time: a simulated clock no longer wakes it."""
+        for clock in (each for each in self.subscriptions if each.topic == CLOCK_TOPIC):
+            for entity in (clock, *clock.event_handlers):
+                entity.callback_group = self._unwatched
+            self._polled.insert(0, clock)
+        self.every(seconds, callback)
 
     def advertise(self, *channels: Channel[Any], depth: int = 100, lossy: bool = False) -> None:
         for channel in channels:

@@ -43,7 +43,7 @@ class PerceptionNode(PartNode):
         for name, arm in self.arms.items():
             self.listen_to_arm(arm, partial(self._perceiver.arms.add, name), depth=200)
         self.listen(topics.TASK_STATUS, self._follow_task)
-        self.every(_POLLING_PERIOD, self._perceive)
+        self.poll(_POLLING_PERIOD, self._perceive)
 
     def problem(self) -> str | None:
         if self.now() - self._frame_time > _SILENCE_SECONDS:

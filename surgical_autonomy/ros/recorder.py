@@ -61,7 +61,7 @@ class RecorderNode(PartNode):
         self._extras = set(map(recording.full_name, self.setup.settings.recorder.extra_topics))
         self._extras -= {recording.full_name(channel.topic) for channel in recording.channels}
         self.advertise(topics.RUN_INFO)
-        self.every(_POLLING_PERIOD, self.take_messages)
+        self.poll(_POLLING_PERIOD, self.take_messages)
         self.every(FLUSH_SECONDS, self._flush)
         self.every(_SUMMARY_PERIOD, self._summarise)
 

@@ -20,9 +20,14 @@ class Pose:
 
     @classmethod
     def from_quaternion(cls, position: ArrayLike, xyzw: ArrayLike) -> "Pose":
-        from scipy.spatial.transform import Rotation
-
-        return cls(np.array(position, dtype=float), Rotation.from_quat(xyzw).as_matrix())
+        """The quaternion need not be of length 1. SciPy's conversion is too slow for a stream."""
+        x, y, z, w = (math.sqrt(2) * unit(np.asarray(xyzw, float))).tolist()
+        rotation = [
+            (1 - y * y - z * z, x * y - z * w, x * z + y * w),
+            (x * y + z * w, 1 - x * x - z * z, y * z - x * w),
+            (x * z - y * w, y * z + x * w, 1 - x * x - y * y),
+        ]
+        return cls(np.array(position, dtype=float), np.array(rotation))
 
     def quaternion(self) -> Array:
         """The rotation as x, y, z, w. SciPy's conversion would cost most of a message's time."""

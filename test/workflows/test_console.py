@@ -133,7 +133,7 @@ def test_progress_follows_each_arm_and_forgets_the_last_plan(console):
 
 def test_the_page_shows_what_was_heard_as_text(console, page):
     situation = console.situation
-    situation.frame.set((1.0, np.zeros((48, 64, 3), np.uint8)))
+    situation.follow_frame((1.0, np.zeros((48, 64, 3), np.uint8)))
     situation.fluents.set(Observation(1.0, frozenset([Atom.parse("at(psm1,center)")]), frozenset()))
     situation.scores.set(ActivityScores(1.0, {MARKUP: 0.75}, float("nan")))
     situation.preflight.set(Preflight(1.0, (Check("depth", False, MARKUP, "align the depth"),)))

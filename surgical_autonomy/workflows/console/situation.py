@@ -73,7 +73,7 @@ class Situation:
     ) -> None:
         self.launch = uuid.uuid4().hex
         """Tells this launch from a later one on the same port, which may be another robot."""
-        self.frame, self.fluents = Latest[StampedImage](clock), Latest[Observation](clock)
+        self.frame, self.fluents = Latest[tuple[float, bytes]](clock), Latest[Observation](clock)
         self.scores, self.preflight = Latest[ActivityScores](clock), Latest[Preflight](clock)
         self.offered: Sequence[str] = ()
         """The commands whose services have been seen."""
@@ -114,11 +114,14 @@ class Situation:
         with self._lock:
             self._events.appendleft({"time": time.strftime("%H:%M:%S"), "text": text, "bad": bad})
 
+    def follow_frame(self, image: StampedImage) -> None:
+        """Encoded here, since OpenCV keeps memory for each of the server's threads that uses it."""
+        picture = cv2.cvtColor(image[1], cv2.COLOR_RGB2BGR)
+        self.frame.set((image[0], bytes(cv2.imencode(".jpg", picture, _JPEG)[1])))
+
     def jpeg(self) -> bytes | None:
-        if (heard := self.frame.heard) is None:
-            return None
-        picture = cv2.cvtColor(heard.value[1], cv2.COLOR_RGB2BGR)
-        return bytes(cv2.imencode(".jpg", picture, _JPEG)[1])
+        heard = self.frame.heard
+        return heard.value[1] if heard else None
 
     def snapshot(self) -> dict[str, Any]:
         with self._lock:
