@@ -4,6 +4,7 @@ import bisect
 import os
 import re
 import signal
+import struct
 import sys
 import tempfile
 import threading
@@ -64,6 +65,18 @@ class TimedGraph(WatchedGraph):
         )
         return heard
 
+    def arrivals(self, channel):
+        """When the middleware had the whole of each message, by its stamp."""
+        heard = {}
+
+        def note(raw, info):
+            seconds, nanoseconds = struct.unpack_from("<iI", raw, 4)
+            heard[round(seconds + nanoseconds / 1e9, 3)] = info["received_timestamp"] / 1e9
+
+        kind = message_class(channel.msgtype)
+        self._timer.create_subscription(kind, channel.topic, note, reliable(10), raw=True)
+        return heard
+
     def ask(self, name):
         self.until(self._callers[name].service_is_ready)
         answer = self._callers[name].call_async(Trigger.Request())
@@ -116,7 +129,7 @@ def graph_of(**arguments):
 def time_nodes(inputs, size):
     files = {"board": inputs.board, "params_file": inputs.unending_settings}
     with graph_of(seed=FIRST_SEED, record=True, endless="true", **files) as graph:
-        frames = graph.sent(CameraTopics(inputs.setup().robot.camera).info)
+        frames = graph.arrivals(CameraTopics(inputs.setup().robot.camera).depth)
         fluents, plans = graph.sent(topics.FLUENTS), graph.sent(topics.PLAN)
         began = time.perf_counter()
         graph.start()
@@ -124,7 +137,7 @@ def time_nodes(inputs, size):
         start_up = time.perf_counter() - began
         processes = {name: psutil.Process(each.pid) for name, each in graph.processes.items()}
         starting = {name: sum(each.cpu_times()[:2]) for name, each in processes.items()}
-        del frames[:], fluents[:]
+        del fluents[:]
         began = time.perf_counter()
         load = graph.work(WORKING_SECONDS)
         factor = WORKING_SECONDS / (time.perf_counter() - began)
@@ -163,9 +176,9 @@ def _interrupt(graph, plans, count):
 
 
 def _print_delays(frames, fluents, plans, resumed):
-    """The camera info goes out before its images, so the delays include the images' transport."""
-    taken = {time_of(message): sent for sent, message in frames}
-    perceived = [(sent, taken[time_of(m)]) for sent, m in fluents if time_of(m) in taken]
+    """A frame has arrived when its depth has, since that is sent last."""
+    stamps = [(sent, round(time_of(message), 3)) for sent, message in fluents]
+    perceived = [(sent, frames[stamp]) for sent, stamp in stamps if stamp in frames]
     to_plan = []
     for sent, plan in plans:
         begun = sent - plan.plan_ms / 1000
@@ -174,7 +187,9 @@ def _print_delays(frames, fluents, plans, resumed):
             # A plan that had its frame and waited only for the operator says nothing.
             if not any(ready < each < sent + 0.01 for each in resumed):
                 to_plan.append(sent - frame)
-    print("\n| From a frame to | Count | Median ms | 95th percentile |\n" + "|---" * 4 + "|")
+    print(
+        "\n| From a frame's arrival to | Count | Median ms | 95th percentile |\n" + "|---" * 4 + "|"
+    )
     to_fluents = [ready - frame for ready, frame in perceived]
     for name, delays in (("its fluents", to_fluents), ("a new plan", to_plan)):
         median, worst = 1000 * np.percentile(delays or [np.nan], [50, 95])

@@ -8,7 +8,7 @@ import threading
 
 from surgical_autonomy.task.errors import BAD_INPUT, InputError
 
-_WATCHERS_NICENESS = 5
+_NICENESS = 5
 
 
 def main(name: str) -> int:
@@ -44,9 +44,9 @@ def main(name: str) -> int:
         print(f"{name}: error: {error}", file=sys.stderr)
         return BAD_INPUT
     else:
-        if name in WATCHERS:
-            # This thread alone, so the middleware's still take every message in time.
-            os.nice(_WATCHERS_NICENESS)
+        if name in (*WATCHERS, "simulator"):
+            # Seeing, planning and control come first. The middleware's threads are not affected.
+            os.nice(_NICENESS)
         try:
             while node.exit_status is None and not interrupted.is_set():
                 node.spin_once(executor)

@@ -40,7 +40,7 @@ class TaskPlannerNode(PartNode):
         self.listen(topics.CONTROLLER_STATUS, self._follow_controller)
         self.listen(topics.RUN_INFO, self._follow_recorder)
         self.listen(topics.PREFLIGHT, self._follow_preflight)
-        self.create_timer(_PERIOD, self._step)
+        self.poll(_PERIOD, self._step)
         commands: dict[str, Callable[[float], str | None]] = {
             "start": supervisor.start,
             "step": partial(supervisor.start, single_step=True),
@@ -69,9 +69,7 @@ class TaskPlannerNode(PartNode):
 
     def _observe(self, seen: Observation) -> None:
         self._supervisor.observe(seen)
-        # Before the first tick of a simulated clock, early stamps would pass for fresh ones.
-        if self.now() > 0:
-            self._step()
+        self._step()
 
     def _follow_controller(self, status: ControllerStatus) -> None:
         self._controller = status
@@ -95,6 +93,9 @@ class TaskPlannerNode(PartNode):
     def _step(self) -> None:
         self.take_messages()
         now, supervisor, controller = self.now(), self._supervisor, self._controller
+        if now == 0:
+            # Before the first tick of a simulated clock, early stamps would pass for fresh ones.
+            return
         supervisor.controller_alive = (
             controller is not None and abs(now - controller.time) <= self._settings.input_timeout
         )
