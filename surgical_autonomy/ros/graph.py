@@ -162,7 +162,6 @@ def nodes(given: Mapping[str, str]) -> list[NodeSpec]:
         # Thread pools only spin on arrays this small.
         "OPENBLAS_NUM_THREADS": "1",
         "OPENCV_FOR_THREADS_NUM": "1",
-        "OPENCV_FOR_THREADS_NUM": "1",
     }
     shared = namespace, parameters, remappings, environment, arguments["log_level"]
     return [

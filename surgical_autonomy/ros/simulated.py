@@ -20,7 +20,7 @@ from surgical_autonomy.workflows.outcome import Outcome
 
 _MAX_BACKLOG = 0.2
 """A simulator that falls further behind the wall clock lets its own clock run slow."""
-_POLLING_PERIOD = 0.001
+_POLLING_PERIOD = 0.0005
 _PATIENCE_SECONDS = 3.0
 """A node that is late for this long on the wall clock is dead or busy, and is left behind."""
 _DELIVERY_SECONDS = 0.3
