@@ -1,6 +1,7 @@
 """The console's server, and its page in headless Chromium, fed without ROS."""
 
 import http.client
+import re
 import threading
 from contextlib import closing
 from functools import partial
@@ -182,7 +183,9 @@ def test_old_data_and_a_lost_node_are_plain_to_see(console, page):
     expect(page.locator("#gone")).to_contain_text("The arms may still be moving")
     expect(page.locator("[name=park]")).to_be_disabled()
     page.click("[name=pause]")
-    expect(page.locator("#refusal")).to_contain_text("Pause was not confirmed")
+    # The browser may still have a connection open, on which the server answers.
+    unheard = re.compile("Pause was (not confirmed|refused: the console has stopped)")
+    expect(page.locator("#refusal")).to_contain_text(unheard)
 
 
 def test_another_page_can_neither_frame_it_nor_command(console, browser, tmp_path):
