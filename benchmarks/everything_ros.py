@@ -34,7 +34,7 @@ from ros_graph import WatchedGraph
 
 FIRST_SEED = 40_000
 WORKING_SECONDS = 5
-PLANS = {"small": 40, "large": 10}
+PLANS = {"small": 100, "large": 20}
 
 
 class TimedGraph(WatchedGraph):
