@@ -8,7 +8,10 @@ from rosbags.highlevel import AnyReader
 
 from surgical_autonomy.messages import topics
 from surgical_autonomy.ros.node import build, message_class, reliable
+from surgical_autonomy.task.atoms import Atom
 from surgical_autonomy.workflows.replay import RecordedRun
+
+IN_HAND = Atom.parse("in_hand(psm1,ring,green)")
 
 
 def test_the_graph_solves_standard_and_the_recording_loses_nothing(graph_of, tmp_path):
@@ -78,12 +81,18 @@ def test_observing_commands_nothing_and_survives_kill_9(graph_of, tmp_path):
 
 def test_the_task_goes_on_when_the_disk_is_full(graph_of, one_ring, tmp_path):
     graph = graph_of(scene=one_ring, record=tmp_path / "bag")
+    fluents = graph.follow(topics.FLUENTS)
     graph.start()
-    resource.prlimit(graph.processes["recorder"].pid, resource.RLIMIT_FSIZE, (12_000_000,) * 2)
+    graph.until(lambda: fluents and IN_HAND in fluents[-1].fluents)
+    full_at = fluents[-1].time
+    (file,) = (tmp_path / "bag").glob("*.mcap")
+    room = file.stat().st_size + 100_000  # so that the file ends inside a record
+    resource.prlimit(graph.processes["recorder"].pid, resource.RLIMIT_FSIZE, (room, room))
     assert graph.wait(PATIENCE) == 0, graph.log
-    assert "recording stopped" in graph.log
+    graph.until(lambda: "recording stopped" in graph.log)
     with RecordedRun(tmp_path / "bag") as run:
-        assert len(list(run.values(run.camera.depth))) > 30
+        last_frame = max(time for time, _ in run.values(run.camera.depth))
+        assert full_at - 1 < last_frame < full_at + 2
         assert run.bag.loss is not None
 
 
