@@ -54,11 +54,13 @@ def add(
         "trials": [trial.model_dump() for trial in trials],
         "added": [trial.name for trial in result.added],
         "already_present": [trial.name for trial in result.already_present],
+        "relabelled": [trial.name for trial in result.relabelled],
         "skipped": result.skipped,
     }
     finish(
         fields,
-        *_describe(result.added),
+        *_describe([*result.added, *result.relabelled]),
+        *(f"Relabelled {trial.name}." for trial in result.relabelled),
         *(f"Already present as {t.name}, subject {t.subject}." for t in result.already_present),
         *(f"Skipped {reason}" for reason in result.skipped),
         f"Added {len(result.added)}. {dataset} holds {_totals(trials)}.",

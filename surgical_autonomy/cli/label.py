@@ -36,8 +36,8 @@ def label(
     as_json: AsJson = False,
 ) -> None:
     """Name the actions in a raw demonstration, and write them as an execution for `learn`."""
+    from surgical_autonomy.task.execution_file import labels_of
     from surgical_autonomy.workflows.labelling import recordings
-    from surgical_autonomy.workflows.labelling.files import labels_of
     from surgical_autonomy.workflows.labelling.labeller import Labeller
 
     bag = bag.parent if bag.name == "metadata.yaml" else bag

@@ -10,11 +10,13 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+from surgical_autonomy.data.importers.labels import import_labels
 from surgical_autonomy.data.manifest import MANIFEST, SEGMENTS, TRIALS, Manifest, TrialInfo
 from surgical_autonomy.data.recording import Recording
 from surgical_autonomy.data.sources import Source, SourceFinder
 from surgical_autonomy.data.trial_writer import write_trial
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import labels_of
 
 UNKNOWN_SUBJECT = "unknown"
 _STAGING = "_adding"
@@ -24,7 +26,9 @@ class Addition(NamedTuple):
     added: list[TrialInfo]
     already_present: list[TrialInfo]
     skipped: list[str]
-    """Files inside a named folder that gave no trial, each with the reason."""
+    """Files that were found and not used, each with the reason."""
+    relabelled: list[TrialInfo]
+    """Trials that were present, and whose bag's labels have since been written or corrected."""
 
 
 def add(
@@ -43,7 +47,7 @@ def add(
     finder = SourceFinder(arms)
     paths = [sources] if isinstance(sources, str | Path) else sources
     found = [source for path in paths for source in finder.find(Path(path))]
-    result = Addition([], [], finder.skipped)
+    result = Addition([], [], finder.skipped, [])
     with _transaction(folder) as staging:
         is_new = not (folder / MANIFEST).exists()
         before = () if is_new else Manifest.read(folder).trials
@@ -52,27 +56,49 @@ def add(
         names |= {path.stem.lower() for path in (folder / TRIALS).glob("*.parquet")}
         for source in progress(found):
             fingerprint = source.fingerprint()
-            if fingerprint in known:
-                result.already_present.append(known[fingerprint])
-                continue
-            name = _free_name(source.name, names)
-            names.add(name.lower())
-            who = (subject or "").strip() or source.subject or UNKNOWN_SUBJECT
-            known[fingerprint] = _import(source, staging, name, who, fingerprint)
-            result.added.append(known[fingerprint])
-        if result.added or is_new:
-            _commit(staging, Manifest(trials=(*before, *result.added)))
+            if (old := known.get(fingerprint)) is None:
+                name = _free_name(source.name, names)
+                names.add(name.lower())
+                who = (subject or "").strip() or source.subject or UNKNOWN_SUBJECT
+                known[fingerprint] = _import(source, staging, name, who, fingerprint)
+                result.added.append(known[fingerprint])
+            elif source.labels_fingerprint() in (None, old.labels_fingerprint):
+                result.already_present.append(old)
+            elif _has_labels_elsewhere(old, source):
+                cause = f"{old.name} takes its labels from another copy of the bag, {old.source}"
+                result.skipped.append(f"{source.labels}: {cause}")
+            else:
+                known[fingerprint] = _import(source, staging, old.name, old.subject, fingerprint)
+                result.relabelled.append(known[fingerprint])
+        if result.added or result.relabelled or is_new:
+            _commit(staging, Manifest(trials=tuple(known.values())))
     return result
+
+
+def _has_labels_elsewhere(trial: TrialInfo, source: Source) -> bool:
+    """An old copy of a bag must not undo corrections."""
+    bag = Path(trial.source)
+    return bag != source.path.resolve() and labels_of(bag).exists()
 
 
 def _import(source: Source, staging: Path, name: str, subject: str, fingerprint: str) -> TrialInfo:
     origin = str(source.path.resolve())
     for part in (TRIALS, SEGMENTS):
         (staging / part).mkdir(parents=True, exist_ok=True)
+    labels = source.labels_fingerprint()
     with Recording(staging) as recording:
         source.read(source.path, recording)
+        if source.labels:
+            import_labels(source.labels, recording)
         contents = write_trial(recording, staging, name, subject, origin)
-    return TrialInfo(name=name, subject=subject, source=origin, fingerprint=fingerprint, **contents)
+    return TrialInfo(
+        name=name,
+        subject=subject,
+        source=origin,
+        fingerprint=fingerprint,
+        labels_fingerprint=labels,
+        **contents,
+    )
 
 
 def _free_name(wish: str, taken: set[str]) -> str:

@@ -23,6 +23,7 @@ from surgical_autonomy.data.storage.records import (
     Topic,
 )
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import LABELS
 
 _STORAGE_NAME = re.compile(r"(.*?)(_\d+)?\.(mcap|db3)(\.zstd)?")
 
@@ -132,7 +133,7 @@ def bag_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     names = {file.name for file in path.iterdir() if not file.name.startswith(".")}
-    names.discard("labels.yaml")
+    names.discard(LABELS)
     # A recorder that dies while it compresses a file leaves both forms.
     names -= {f"{name}.zstd" for name in names}
     matches = [match for name in names if (match := _STORAGE_NAME.fullmatch(name))]

@@ -49,7 +49,9 @@ class TrialInfo(Model):
     subject: str
     source: str
     fingerprint: str
-    """A hash of the source's contents. A trial never changes, so this can key a cache."""
+    """A hash of the source's contents. A trial's motion never changes, so this can key a cache."""
+    labels_fingerprint: str | None = None
+    """A hash of the labels file that was beside its bag."""
     start_ns: int
     """The source's clock at `time` zero."""
     seconds: float

@@ -14,6 +14,7 @@ from surgical_autonomy.data.importers.csv_header import names_an_arm
 from surgical_autonomy.data.manifest import MANIFEST
 from surgical_autonomy.data.recording import Recording
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import labels_of
 
 _BAG_ENDING = re.compile(r"\.(bag(\.active)?|(mcap|db3)(\.zstd)?)$", re.IGNORECASE)
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt")
@@ -30,15 +31,15 @@ class Source:
     subject: str | None = None
     choice: str = ""
     """What was chosen from the files, if they could give more than one trial."""
+    labels: Path | None = None
+    """A bag's labels, which users go on correcting. So they are no part of its fingerprint."""
 
     def fingerprint(self) -> str:
         """The same for the same contents, wherever they lie."""
-        digest = hashlib.sha256(self.choice.encode())
-        for path in self.files:
-            with path.open("rb") as file:
-                while block := file.read(2**20):
-                    digest.update(block)
-        return digest.hexdigest()
+        return _digest(self.choice, self.files)
+
+    def labels_fingerprint(self) -> str | None:
+        return _digest("", [self.labels]) if self.labels else None
 
 
 class SourceFinder:
@@ -94,7 +95,18 @@ class SourceFinder:
     def _bag(self, path: Path) -> Source:
         name = _BAG_ENDING.sub("", path.resolve().name)
         read = partial(read_bag, arms=self._arms)
-        return Source(path, name, bag_files(path), read, choice=",".join(self._arms).lower())
+        labels = labels_of(path) if labels_of(path).is_file() else None
+        choice = ",".join(self._arms).lower()
+        return Source(path, name, bag_files(path), read, choice=choice, labels=labels)
+
+
+def _digest(prefix: str, files: list[Path]) -> str:
+    digest = hashlib.sha256(prefix.encode())
+    for path in files:
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ from report_bags import chart_data, write_bag
 
 from surgical_autonomy.cli.main import main
 from surgical_autonomy.data.bag_writer import BagWriter
+from surgical_autonomy.data.dataset import Dataset
 from surgical_autonomy.data.typestore import typestore
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.camera import CameraTopics
@@ -118,6 +119,47 @@ def test_corrections_are_kept_learned_from_and_shown(command, demonstration):
     assert data["labels"][-1]["span"][1] == pytest.approx(data["seconds"], abs=0.01)
 
 
+def test_labels_reach_the_dataset_and_follow_corrections(command, demonstration):
+    def add(bag):
+        status, result = command(f"dataset add lab {bag}")
+        assert status == 0, result
+        (trial,) = Dataset("lab")
+        return result, trial
+
+    path = Path("monday/labels.yaml")
+    shutil.copytree("monday", "backup")
+    file = yaml.safe_load(path.read_text())
+    path.unlink()
+    assert add("monday --subject ana")[1].segments == []
+
+    path.write_text(yaml.safe_dump(file))
+    result, trial = add("monday")
+    assert (result["added"], result["relabelled"], trial.info.subject) == ([], ["monday"], "ana")
+    assert set(trial.labels()) == {"", "reach", "grasp", "extract", "hand_over", "place"}
+    for segment, step in zip(trial.segments, demonstration[2], strict=True):
+        assert (segment.action, segment.outcome) == (str(step.action), step.outcome)
+        assert segment.start == pytest.approx(step.time, abs=0.02)
+    assert add("monday")[0]["already_present"] == ["monday"]
+
+    file["steps"] = [{"time": 1.0, "action": "move(psm1,ring,red)"}, {"action": "release(psm1)"}]
+    path.write_text(yaml.safe_dump(file))
+    result, trial = add("monday backup")
+    assert "another copy" in result["skipped"][0]
+    assert "took 1 of 2 steps" in trial.info.notes[0]
+    assert set(trial.labels("psm1")[trial.time > 1.1]) == {"reach"}
+
+    path.write_text(path.read_text().replace("move(psm1", "move(psm7"))
+    assert "no arm 'psm7'" in command("dataset add lab monday")[1]["error"]
+    path.unlink()
+    assert add("monday")[1].info == trial.info
+
+
+def test_labels_with_no_origin_are_left_out_of_a_dataset(command):
+    Path("monday/labels.yaml").write_text("steps: [{time: 1, action: release(psm1)}]")
+    (trial,) = command("dataset add lab monday")[1]["trials"]
+    assert (trial["labels"], "no 'origin'" in trial["notes"][0]) == ([], True)
+
+
 def test_a_labs_own_bag_is_labelled_given_its_profile(command, demonstration, setup):
     # Raw images, the wall clock, and the jaws and poses on a dVRK's topics.
     Path("lab.yaml").write_text(
@@ -154,6 +196,9 @@ def test_a_labs_own_bag_is_labelled_given_its_profile(command, demonstration, se
         (str(step.action), pytest.approx(step.time, abs=0.11)) for step in demonstration[2][:2]
     ]
     assert len(read_sources([Path("lab")])[0].steps) == 2
+    assert command("dataset add data lab")[0] == 0
+    starts = [segment.start for segment in Dataset("data")["lab"].segments]
+    assert starts == pytest.approx([each["start"] for each in result["actions"]], abs=0.02)
     assert command("report lab --robot lab.yaml -o page.html")[0] == 0
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pydantic
 
+from surgical_autonomy.task.execution_file import Atoms, OneAtom
 from surgical_autonomy.task.files import Document, Model, VersionedModel, suggestion
-from surgical_autonomy.workflows.axioms.executions import Atoms, Execution, OneAtom
+from surgical_autonomy.workflows.axioms.executions import Execution
 
 
 class _Entry(Model):

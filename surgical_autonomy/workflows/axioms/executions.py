@@ -1,53 +1,22 @@
-"""An execution: each action with the fluents when it began, and the YAML file that stores it."""
+"""An execution: each action with the fluents when it began, read from and written as YAML."""
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-import pydantic
 import yaml
 
 from surgical_autonomy.planning.rules import unrestricted_rules
 from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.atoms import Atom, Fluents
 from surgical_autonomy.task.board import Board, load_board
-from surgical_autonomy.task.errors import InputError
-from surgical_autonomy.task.files import Document, Model, Number, VersionedModel
-
-MAX_EXECUTION_BYTES = 10_000_000
-
-Outcome = Literal["succeeded", "failed", "interrupted"]
+from surgical_autonomy.task.execution_file import ExecutionFile, Outcome
+from surgical_autonomy.task.files import Document
 
 _DOUBTFUL_BELOW = 0.8
-_ATOM_END = re.compile(r"(?<=\))[\s,;.]*")
-
-
-def _as_atoms(value: object) -> tuple[Atom, ...]:
-    # YAML splits `[move(psm1,center)]` at the comma, so a list is joined again.
-    text = ",".join(map(str, value)) if isinstance(value, list) else str(value or "")
-    try:
-        return tuple(Atom.parse(part) for part in _ATOM_END.split(text.strip()) if part)
-    except InputError as error:
-        raise ValueError(str(error)) from error
-
-
-def _as_atom(value: object) -> Atom:
-    if len(atoms := _as_atoms(value)) != 1:
-        raise ValueError("expected one action, such as move(psm1,ring,red)")
-    return atoms[0]
-
-
-def _as_word(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-Atoms = Annotated[tuple[Atom, ...], pydantic.PlainValidator(_as_atoms)]
-OneAtom = Annotated[Atom, pydantic.PlainValidator(_as_atom)]
-Penalty = Annotated[int, pydantic.Field(ge=1, le=1_000_000, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -80,24 +49,8 @@ class Execution:
     steps: tuple[Step, ...]
     about: str = ""
     board: Board | None = None
-
-
-class _StepEntry(Model):
-    step: int | None = None
-    time: Number | None = None
-    end: Number | None = None
-    action: OneAtom | None = None
-    outcome: Annotated[Outcome, pydantic.BeforeValidator(_as_word)] = "succeeded"
-    fluents: Atoms = ()
-    cannot: Atoms = ()
-    confidence: Annotated[Number, pydantic.Field(ge=0, le=1)] | None = None
-    penalty: Penalty | None = None
-
-
-class _ExecutionFile(VersionedModel):
-    about: str = ""
-    always: Atoms = ()
-    steps: list[_StepEntry]
+    origin: float | None = None
+    """The arms' stamp from which the steps' times count."""
 
 
 def penalty_for(confidence: float | None) -> int | None:
@@ -112,7 +65,7 @@ def read_execution(
 ) -> Execution:
     """The domain's effects on the board give the state of a step that has no `fluents`."""
     physics = cache(lambda: Transitions(board or load_board(), unrestricted_rules(domain=domain)))
-    file = document.validate(_ExecutionFile)
+    file = document.validate(ExecutionFile)
     steps: list[Step] = []
     for index, entry in enumerate(file.steps):
         if entry.action is None and not entry.cannot:
@@ -130,7 +83,7 @@ def read_execution(
         penalty = entry.penalty or penalty_for(entry.confidence)
         known = entry.action, entry.outcome, entry.cannot, penalty, entry.time
         steps.append(Step(fluents, *known, place, entry.end, entry.confidence))
-    return Execution(name, tuple(steps), file.about)
+    return Execution(name, tuple(steps), file.about, origin=file.origin)
 
 
 def _after(step: Step, physics: Transitions) -> Fluents | None:
@@ -158,7 +111,11 @@ def format_execution(execution: Execution, *, numbered: bool = True) -> str:
         for number, step in enumerate(execution.steps, 1)
     ]
     file = _without_blanks(
-        version=1, about=execution.about or None, always=spelled(sorted(always)), steps=steps
+        version=1,
+        about=execution.about or None,
+        origin=execution.origin,
+        always=spelled(sorted(always)),
+        steps=steps,
     )
     return yaml.safe_dump(file, sort_keys=False, width=76)
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import MAX_EXECUTION_BYTES, labels_of
 from surgical_autonomy.task.files import Document, read_text
 from surgical_autonomy.workflows.axioms.annotations import Annotation
 from surgical_autonomy.workflows.axioms.executions import (
-    MAX_EXECUTION_BYTES,
     Execution,
     read_execution,
 )
 from surgical_autonomy.workflows.axioms.transcript import read_recording
-from surgical_autonomy.workflows.labelling.files import bag_of, labels_of, read_labels
+from surgical_autonomy.workflows.labelling.files import bag_of, read_labels
 
 _YAML = (".yaml", ".yml")
 _BAG = re.compile(r"\.(mcap|db3|bag)(\.zstd)?$")

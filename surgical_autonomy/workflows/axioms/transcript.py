@@ -9,8 +9,9 @@ from surgical_autonomy.planning.transitions import Transitions
 from surgical_autonomy.task.atoms import ERRANDS, Fluents
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import Outcome
 from surgical_autonomy.task.values import ActionState, ActionStatus, Observation
-from surgical_autonomy.workflows.axioms.executions import Execution, Outcome, Step
+from surgical_autonomy.workflows.axioms.executions import Execution, Step
 
 _SHOWING_SECONDS = 0.2
 """How long an action's effect may take to show in the fluents."""

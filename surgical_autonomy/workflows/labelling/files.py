@@ -5,15 +5,14 @@ from pathlib import Path
 
 from surgical_autonomy.task.board import Board
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import LABELS, MAX_EXECUTION_BYTES
 from surgical_autonomy.task.files import Document, read_text, write_whole
 from surgical_autonomy.workflows.axioms.executions import (
-    MAX_EXECUTION_BYTES,
     Execution,
     format_execution,
     read_execution,
 )
 
-_NAME = "labels.yaml"
 _HEADING = """\
 # Model-labelled. Correct, add or delete any step; `motion label` never replaces a changed file.
 # `time` and `end` are seconds, as in the report. Delete a `confidence` once you are sure.
@@ -21,18 +20,13 @@ _HEADING = """\
 """
 
 
-def labels_of(bag: Path) -> Path:
-    """In a bag's folder, or beside a bag that is one file."""
-    return bag / _NAME if bag.is_dir() else bag.with_name(f"{bag.name}.{_NAME}")
-
-
 def bag_of(labels: Path) -> Path | None:
     """The recording whose labels these are, if they are in their usual place."""
-    if labels.name == _NAME:
+    if labels.name == LABELS:
         from surgical_autonomy.data.bag_reader import bag_files
 
         return labels.parent if bag_files(labels.parent) else None
-    bag = labels.parent / labels.name.removesuffix(f".{_NAME}")
+    bag = labels.parent / labels.name.removesuffix(f".{LABELS}")
     return bag if bag != labels and bag.is_file() else None
 
 

@@ -33,6 +33,8 @@ class Watched:
     seen: Sequence[Sighting]
     arms: dict[str, Array]
     """Rows of time, position, quaternion and jaw angle, in each arm's base frame."""
+    origin: float = 0.0
+    """The arms' stamp at the start of the recording."""
 
 
 class Labeller:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import labels_of
 from surgical_autonomy.workflows.axioms.executions import Execution
-from surgical_autonomy.workflows.labelling.files import check_replaceable, labels_of, write_labels
+from surgical_autonomy.workflows.labelling.files import check_replaceable, write_labels
 from surgical_autonomy.workflows.labelling.labeller import Labeller
 from surgical_autonomy.workflows.labelling.watching import watch
 from surgical_autonomy.workflows.replay import RecordedRun
@@ -37,9 +38,10 @@ def execution_of(
     run: RecordedRun, labeller: Labeller, progress: Progress | None = None
 ) -> Execution:
     name = run.bag.path.resolve().name
-    steps = labeller.steps(watch(run, progress), str(run.bag.path))
+    watched = watch(run, progress)
+    steps = labeller.steps(watched, str(run.bag.path))
     simulated = run.robot.simulated or run.robot.emulated
     about = f"The {'simulated ' * simulated}demonstration {name}."
     if run.bag.loss:
         about += " Part of the recording is lost."
-    return Execution(name, steps, about, run.board)
+    return Execution(name, steps, about, run.board, round(watched.origin, 6))

@@ -60,7 +60,8 @@ def watch(run: RecordedRun, progress: Callable[[float, float], None] | None = No
     arms = {arm: np.array(found) for arm, found in rows.items()}
     for samples in arms.values():
         samples[:, 0] -= origin
-    return Watched(run.board, run.robot, [f._replace(time=f.time - origin) for f in seen], arms)
+    seen = [frame._replace(time=frame.time - origin) for frame in seen]
+    return Watched(run.board, run.robot, seen, arms, origin)
 
 
 def _check_topics(run: RecordedRun) -> None:

@@ -17,6 +17,7 @@ from surgical_autonomy.messages.channel import Channel, time_of
 from surgical_autonomy.messages.motion import ACTIVITY_SCORES, ActivityScores
 from surgical_autonomy.task.atoms import ARMS, Atom
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import timed_spans
 from surgical_autonomy.task.geometry import Array
 from surgical_autonomy.task.values import ActionStatus, AdoptedPlan, Score, TaskStatus
 from surgical_autonomy.workflows.axioms.executions import Step
@@ -67,14 +68,7 @@ class History:
         return self.end - self.start
 
     def label_spans(self) -> list[tuple[Step, Atom, float, float]]:
-        """Each label that has a time and an action. One without an end lasts until the next."""
-        timed = [(s, s.action, s.time) for s in self.labels if s.action and s.time is not None]
-        spans, following = [], dict.fromkeys(ARMS, self.seconds)
-        for step, action, start in sorted(timed, key=lambda each: -each[2]):
-            end = following.get(action.args[0], start) if step.end is None else step.end
-            spans.append((step, action, start, max(start, end)))
-            following[action.args[0]] = start
-        return spans[::-1]
+        return timed_spans(self.labels, self.seconds)
 
     def poses(self, arm: str) -> Array:
         """Rows of time, position and quaternion as the arm published them, at up to 20 Hz."""

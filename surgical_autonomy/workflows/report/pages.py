@@ -15,8 +15,9 @@ import jinja2
 
 from surgical_autonomy.data.bag_reader import bag_files, natural_order
 from surgical_autonomy.task.errors import InputError
+from surgical_autonomy.task.execution_file import labels_of
 from surgical_autonomy.task.files import write_whole
-from surgical_autonomy.workflows.labelling.files import labels_of, read_labels
+from surgical_autonomy.workflows.labelling.files import read_labels
 from surgical_autonomy.workflows.replay import RecordedRun
 from surgical_autonomy.workflows.report.history import History
 from surgical_autonomy.workflows.report.summary import Summary, events, summarise
