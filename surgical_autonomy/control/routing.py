@@ -12,7 +12,7 @@ from surgical_autonomy.control.skills import Route, Skills
 from surgical_autonomy.control.sweep import Grip, Sweep, gap_between
 from surgical_autonomy.task.atoms import ARMS, atom, other_arm
 from surgical_autonomy.task.board import Board
-from surgical_autonomy.task.geometry import Array, length
+from surgical_autonomy.task.geometry import UP, Array, length
 from surgical_autonomy.task.robot import Robot
 from surgical_autonomy.task.settings import ControllerSettings
 from surgical_autonomy.task.values import ActionRequest, ArmState, Scene
@@ -133,6 +133,9 @@ class Router:
             arm, [at.shifted(-offset) for _, at in samples], offset
         ):
             raise RefusedError(problem)
+        distance, end = samples[-1]
+        depths = np.arange(_SAMPLE_SPACING, route.descent, _SAMPLE_SPACING)
+        samples += [(distance, end.shifted(-depth * UP)) for depth in depths]
         held = grip = self._grip(arm)
         if request and request.action.name == "grasp":
             name = request.action.args[-1]

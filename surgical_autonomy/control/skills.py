@@ -31,6 +31,8 @@ class Route:
     """Not where a shift would pull on a ring, or where the arm must move however unsure it is."""
     flows: bool = False
     """Whether it ends in open space, so that the next may be joined on without a stop."""
+    descent: float = 0.0
+    """How far the next must go down. Arriving above the other arm would leave both stuck."""
 
 
 class Skills:
@@ -105,7 +107,8 @@ class Skills:
         if name not in self._scene.pegs:
             raise RefusedError(f"the {name} peg has not been seen")
         goal = self._grasps.over_peg(name, self._scene.pegs[name] + self._clearance * UP)
-        return self._carrying(self._travel(goal), (1, 1, 1), flows=True)
+        route = self._carrying(self._travel(goal), (1, 1, 1), flows=True)
+        return replace(route, descent=self._travel_height if self._held else 0.0)
 
     def _grasp(self, name: str) -> Route:
         pinch, radius = self._tool.pinch_point(self._start.pose), self._board.ring_size.radius
