@@ -45,7 +45,8 @@ arm_controller:
     # Limits on the jaw hinge and the tips, as vector norms.
     max_speed: 0.1
     max_acceleration: 0.5
-    max_jerk: 8.0
+    # Braking can take up to 2 * max_acceleration / max_jerk seconds to lower the speed.
+    max_jerk: 20.0
     max_turn_rate: 2.5
     max_jaw_rate: 5.0
     # How far above the pegs' tops a gripper travels.

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
+from episodes import last_unbraked
 
 from surgical_autonomy.messages import topics
 from surgical_autonomy.messages.arms import arm_topics
@@ -181,12 +181,9 @@ class Operator:
         )
 
     def _stream_end(self, arm, since):
-        """When the commanded motion, at over 1 mm/s, last failed to slow down; and its end."""
+        """When the commanded motion last failed to slow down, and when it ended."""
         stream = [(time, pose) for time, pose in self.poses[arm] if time > since - 0.1]
         if len(stream) < 3:
             return 0.0, 0.0
-        jaws = dict(self.jaws[arm])
-        path = [[*pose.position, 0.01 * jaws.get(time, [0])[0]] for time, pose in stream]
-        speeds = np.linalg.norm(np.diff(path, axis=0), axis=1)
-        steady = np.flatnonzero((np.diff(speeds) > -1e-8) & (speeds[1:] > 1e-5))
-        return stream[steady[-1] + 2 if len(steady) else 0][0], stream[-1][0]
+        (times, poses), jaws = zip(*stream, strict=True), dict(self.jaws[arm])
+        return times[last_unbraked(poses, [jaws.get(time, [0])[0] for time in times])], times[-1]

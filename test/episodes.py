@@ -38,3 +38,11 @@ def peak_rates(states, rate=100):
     poses = [state.base_from_tool for state in states]
     points = np.array([[p.position, p.position + 0.0102 * p.rotation[:, 2]] for p in poses])
     return [np.linalg.norm(np.diff(points, n, axis=0), axis=2).max() * rate**n for n in (1, 2)]
+
+
+def last_unbraked(poses, jaws):
+    """The index of the last 100 Hz setpoint whose motion, at over 1 mm/s, failed to slow down."""
+    path = [[*pose.position, 0.01 * jaw] for pose, jaw in zip(poses, jaws, strict=True)]
+    speeds = np.linalg.norm(np.diff(path, axis=0), axis=1)
+    steady = np.flatnonzero((np.diff(speeds) > -1e-8) & (speeds[1:] > 1e-5))
+    return steady[-1] + 2 if len(steady) else 0

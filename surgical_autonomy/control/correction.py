@@ -27,7 +27,10 @@ class Correction:
         self._input = state = ruckig.InputParameter(6)
         state.current_position = state.target_position = [*offset, *self.aim]
         state.max_velocity = [_SPEED_SHARE * limits.max_speed] * 6
-        state.max_acceleration = [at * limits.max_acceleration for at in _ACCELERATION_SHARES] * 2
+        self._gently = [at * limits.max_acceleration for at in _ACCELERATION_SHARES] * 2
+        # A gentler stop would outlast the path's, and could turn the tool back.
+        self._braking = [limits.max_acceleration] * 6
+        state.max_acceleration = self._gently
         state.max_jerk = [limits.max_jerk] * 6
         state.synchronization = ruckig.Synchronization.No
         self._working = self._stopped = False
@@ -44,6 +47,7 @@ class Correction:
         if stop != self._stopped:
             interfaces = ruckig.ControlInterface
             self._input.control_interface = interfaces.Velocity if stop else interfaces.Position
+            self._input.max_acceleration = self._braking if stop else self._gently
             self._working, self._stopped = True, stop
         if not self._working:
             return

@@ -32,14 +32,15 @@ class Smoother:
     def at_rest(self) -> bool:
         return bool(np.ptp(self._window, axis=0).max() < _AT_REST > length(self._velocity))
 
-    def follow(self, point: Array, seconds: float) -> Array:
+    def follow(self, point: Array, seconds: float, *, stopping: bool) -> Array:
+        """While `stopping`, it does not catch up, since an arm that has braked must stay still."""
         limits, lever = self._limits, self._lever_of(point)
         lever_velocity = (lever - self._lever) / seconds
         top_speed = HEADROOM * limits.max_speed - length(lever_velocity)
         top_change = HEADROOM * limits.max_acceleration * seconds
         top_change -= length(lever_velocity - self._lever_velocity)
 
-        behind = self._wanted - self._position
+        behind = np.zeros(3) if stopping else self._wanted - self._position
         closing = math.sqrt(2 * _CATCHING_UP_SHARE * limits.max_acceleration * length(behind))
         velocity = (point[:3] - self._wanted) / seconds + _at_most(behind / seconds, closing)
         change = _at_most(_at_most(velocity, top_speed) - self._velocity, top_change)

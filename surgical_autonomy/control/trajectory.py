@@ -55,7 +55,7 @@ class Trajectory:
             self._jaw = min(max(goal, self._jaw - step), self._jaw + step)
         self._go_on(seconds)
         self.correction.advance(stop=self.waiting)
-        smooth = self._smoother.follow(self._point(), seconds)
+        smooth = self._smoother.follow(self._point(), seconds, stopping=self.waiting)
         self.offset = smooth[8:]
         # A moving average of equal numbers may differ from them in the last digit.
         return Waypoint(pose_of(smooth), round(float(smooth[7]), 12))

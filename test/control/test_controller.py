@@ -31,7 +31,7 @@ def test_a_handover_stays_within_the_limits(bench):
         assert 0.05 < speed <= 0.1
         assert acceleration <= 0.5
         hinge = np.array([state.base_from_tool.position for state in stream])
-        assert np.linalg.norm(np.diff(hinge, 3, axis=0), axis=1).max() * 100**3 <= 8
+        assert np.linalg.norm(np.diff(hinge, 3, axis=0), axis=1).max() * 100**3 <= 20
         assert np.abs(np.diff([state.jaw for state in stream])).max() * 100 <= 5
 
 

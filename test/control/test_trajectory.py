@@ -1,6 +1,8 @@
+from functools import partial
+
 import numpy as np
 import pytest
-from episodes import peak_rates
+from episodes import last_unbraked, peak_rates
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
@@ -96,3 +98,13 @@ def test_braking_is_prompt_and_stays_on_the_path(tick):
     braked = places(play(trajectory, {tick: lambda: setattr(trajectory, "waiting", True)}))
     assert cdist(braked, whole).min(axis=1).max() < 0.0007
     assert len(braked) - tick < 48
+
+
+@pytest.mark.parametrize("aim", [0.003, -0.003])
+def test_the_speed_falls_within_70_ms_of_any_hold_and_never_picks_up_again(aim):
+    for tick in range(1, 120):
+        trajectory = along([at((0, 0, 0)), at((0.06, 0, 0)), at((0.06, 0, 0), jaw=0.7)])
+        steer = partial(trajectory.correction.steer, np.zeros(3), np.array([aim, 0, 0]))
+        hold = partial(setattr, trajectory, "waiting", True)
+        points = play(trajectory, {max(tick - 12, 0): steer, tick: hold})[tick:]
+        assert last_unbraked([at.pose for at in points], [at.jaw for at in points]) <= 1 + 7, tick
