@@ -160,12 +160,15 @@ class Operator:
 
         def is_back():
             self.graph.poll()
-            return min(stamps()[-1], self.fluents[-1].time) > mended + 1.2
+            planner = self.statuses[-1]
+            waits = [self.controller[-1].waiting_for, planner.reason * (planner.state == "waiting")]
+            deaf = any(reason.startswith("no ") for reason in waits)
+            return not deaf and min(stamps()[-1], self.fluents[-1].time) > mended + 1.2
 
         self.graph.until(lambda: is_back() or self.clock[-1] > mended + 30)
         if verb == "kill" and not is_back():
             # A kill can leave a port in Fast DDS's shared memory locked, and the new node deaf.
-            print(f"{target} heard nothing, and is started once more", file=sys.stderr)
+            print(f"{target} missed an input, and is started once more", file=sys.stderr)
             self.graph.processes[target].send_signal(signal.SIGINT)
         self.graph.until(is_back)
         assert self.commands() == sent and self.statuses[-1].state != "running"
