@@ -115,6 +115,12 @@ def test_arms_that_wait_for_each_other_part_and_drop_no_ring(setup):
         assert episode.simulation.scorer.score().collisions == ()
 
 
+def test_a_narrowly_better_fit_of_the_tool_does_not_send_it_into_the_board(setup):
+    with closing(Episode(setup, setup.scenario("random", 52021, "disturbed"))) as episode:
+        run_until(episode, lambda tick: tick.time > 2)
+        assert episode.simulation.scorer.score().collisions == ()
+
+
 def test_the_arms_work_at_once(setup):
     with closing(episode_of(setup, {"red": "grey1", "green": "grey3"})) as episode:
         run_until(episode, started("extract(psm1,ring,red)"))
