@@ -20,8 +20,6 @@ _INSERTIONS_TRIED = (-0.006, -0.003, 0.0, 0.003)
 _OUTLINE_REACHES = (0.0015, 0.0008, 0.0005)
 _POINTS_PER_EDGE = 4
 _CLEAR_LEAD = 15
-_CLEAR_AGREEMENT = 0.8
-"""A rival with a poorer outline needs twice the lead. A wrong one sends the jaws into the board."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,9 @@ class ToolFitter:
         points, held = self._points(fit.shape, _NEAR, _FOLLOWING_SAMPLES), fit.unknowns
         holder = self._refine(points, held, fit.shape, [_NEAR], held, certainty)
         rival = self._best(points, held, held, doubt)
-        lead = _CLEAR_LEAD if rival.agreement >= _CLEAR_AGREEMENT else 2 * _CLEAR_LEAD
+        # Jaws that are wrongly taken to be higher are sent into the board.
+        higher = rival.shape.pinch_point[2] > holder.shape.pinch_point[2]
+        lead = 2 * _CLEAR_LEAD if higher else _CLEAR_LEAD
         return rival if rival.support > holder.support + lead else None
 
     def _best(self, points: Array, unknowns: Array, expected: Array, certainty: Array) -> Fit:
